@@ -1,0 +1,29 @@
+"""What a source offers, listed before any of it is read."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True, kw_only=True)
+class Item:
+    """One utterance. A source subclasses this to add what it needs to produce it."""
+
+    id: str
+    size: float
+    """Its share of a shard: the runner groups items until their sizes add up to one."""
+    columns: Mapping[str, str] = field(default_factory=dict)
+    """Such as the speaker, for splitting results."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Catalog:
+    """The utterances to learn from, and those to measure on."""
+
+    train: Sequence[Item]
+    test: Sequence[Item]
+    digest: str = ""
+    """Of all outside data that the items are made from."""
+    notes: tuple[str, ...] = ()
+    """Shown with every result."""
+    synthetic: bool = False
+    """The speech is not real, and every output says so."""

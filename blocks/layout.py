@@ -1,0 +1,29 @@
+"""What can be known about an edge before any frame exists."""
+
+import math
+from typing import Any
+
+from .errors import BadInput
+
+Layout = dict[str, Any]
+"""Facts about an edge, such as `period`, `width` and `kind`. An absent key is not known."""
+
+
+def require_alike(**ports: Layout) -> None:
+    """Refuse streams that cannot be compared frame by frame."""
+    (name, layout), *others = ports.items()
+    for other_name, other in others:
+        for fact, remedy in _REMEDIES.items():
+            a, b = layout.get(fact), other.get(fact)
+            if a is None or b is None or a == b or (fact == "period" and math.isclose(a, b)):
+                continue
+            if fact == "period":
+                a, b = f"{1000 * a:g} ms", f"{1000 * b:g} ms"
+            raise BadInput(f"'{name}' has {fact} {a} but '{other_name}' has {b}. {remedy}")
+
+
+_REMEDIES = {
+    "period": "Give both front ends the same period_ms.",
+    "kind": "Take both from the same front end.",
+    "width": "Take both from the same stage: 'deltas' widens a stream.",
+}

@@ -1,0 +1,99 @@
+"""Feature vectors, with what the receiver knows about how far to trust them."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from ..layout import Layout
+from .stream import Losable, Ratio, Stream, Summary, loss_summary
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Features(Losable):
+    """One vector a frame."""
+
+    values: np.ndarray
+    """(frames, width) float32."""
+    weights: np.ndarray
+    """The papers' γ, float32: (frames, 1) for whole frames, or (frames, width)."""
+    missing: np.ndarray
+    """(frames,) true where the frame did not arrive. It stays true after concealment."""
+    numbers: np.ndarray
+    """(frames,) each frame's place in its utterance as sent, whatever was dropped since."""
+    period: float
+    """Seconds from one frame to the next."""
+    kind: str
+    """What the values are, such as "plp"."""
+
+    def __post_init__(self) -> None:
+        values = np.ascontiguousarray(self.values, np.float32)
+        weights = _columns(self.weights)
+        if values.ndim != 2 or weights.shape[1:] not in ((1,), values.shape[1:]):
+            raise ValueError(
+                "values must be (frames, width) and weights (frames,) or (frames, width), "
+                f"not {values.shape} and {weights.shape}"
+            )
+        object.__setattr__(self, "values", values)
+        object.__setattr__(self, "weights", weights)
+        super().__post_init__()
+
+    @classmethod
+    def of(
+        cls, ids: tuple[str, ...], offsets: np.ndarray, values: np.ndarray, period: float, kind: str
+    ) -> Self:
+        """A batch in which every frame is present and fully trusted."""
+        return cls(
+            ids=ids,
+            offsets=offsets,
+            values=values,
+            weights=np.ones(len(values), np.float32),
+            missing=np.zeros(len(values), bool),
+            numbers=Stream(ids=ids, offsets=offsets).position,
+            period=period,
+            kind=kind,
+        )
+
+    @property
+    def width(self) -> int:
+        """Features in a frame."""
+        return self.values.shape[1]
+
+    def lose(self, lost: np.ndarray) -> Self:
+        """Lost frames have value and weight zero."""
+        values, weights = self.values.copy(), self.weights.copy()
+        values[lost] = weights[lost] = 0
+        return self.replace(values=values, weights=weights, missing=self.missing | lost)
+
+    def last_received(self) -> np.ndarray:
+        """For each frame, the row of the latest frame of its utterance that arrived.
+
+        Frames before the first arrival get that one. Where nothing arrived, each gets itself.
+        """
+        rows = np.arange(len(self))
+        before = np.maximum.accumulate(np.where(self.missing, -1, rows))
+        after = np.minimum.accumulate(np.where(self.missing, len(self), rows)[::-1])[::-1]
+        first = np.where(after < self.spread(self.offsets[1:]), after, rows)
+        return np.where(before >= self.spread(self.offsets[:-1]), before, first)
+
+    def filled(self, values: np.ndarray, weights: np.ndarray | float = 1.0) -> Self:
+        """The stream after concealment, with these values and weights for all frames.
+
+        A frame that arrived keeps its own weight as a factor. An utterance of which nothing
+        arrived keeps weight zero, since nothing can be known about it.
+        """
+        heard = self.spread(self.sums(~self.missing) > 0)
+        trust = np.where(self.missing[:, None], heard[:, None], self.weights)
+        return self.replace(values=values, weights=trust * _columns(weights))
+
+    def layout(self) -> Layout:
+        return {"period": self.period, "width": self.width, "kind": self.kind}
+
+    def summary(self) -> Summary:
+        weight = Ratio(float(self.weights.sum()) / self.weights.shape[1], len(self))
+        return super().summary() | loss_summary(self, self.missing) | {"mean weight": weight}
+
+
+def _columns(weights: np.ndarray | float) -> np.ndarray:
+    array = np.ascontiguousarray(weights, np.float32)
+    return array[:, None] if array.ndim == 1 else array

@@ -1,0 +1,135 @@
+"""A batch of utterances, held as flat arrays with one row a frame."""
+
+import dataclasses
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from ..errors import BadInput
+from ..layout import Layout
+
+
+class Ratio(NamedTuple):
+    """A mean, kept as two sums so that batches add up."""
+
+    total: float
+    over: float
+
+
+Summary = dict[str, float | Ratio]
+
+
+def offsets_of(lengths: Sequence[int] | np.ndarray) -> np.ndarray:
+    """Where each utterance starts, and then where the last one ends."""
+    return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Stream:
+    """Utterance u holds rows offsets[u] to offsets[u + 1] of every other array field.
+
+    Fields that are not arrays describe the whole batch. All arrays are read-only.
+    """
+
+    ids: tuple[str, ...]
+    offsets: np.ndarray
+
+    def __post_init__(self) -> None:
+        if len(self.offsets) != len(self.ids) + 1:
+            raise ValueError(f"{len(self.ids)} utterances cannot have {len(self.offsets)} offsets")
+        for name, array in {"offsets": self.offsets, **self._rows()}.items():
+            if name != "offsets" and len(array) != len(self):
+                raise ValueError(f"{name} has {len(array)} rows, but there are {len(self)} frames")
+            view = array.view()
+            view.flags.writeable = False
+            object.__setattr__(self, name, view)
+
+    def _rows(self) -> dict[str, np.ndarray]:
+        fields = ((f.name, getattr(self, f.name)) for f in dataclasses.fields(self))
+        return {k: v for k, v in fields if isinstance(v, np.ndarray) and k != "offsets"}
+
+    def __len__(self) -> int:
+        return int(self.offsets[-1])
+
+    @property
+    def lengths(self) -> np.ndarray:
+        """Rows in each utterance."""
+        return np.diff(self.offsets)
+
+    @property
+    def position(self) -> np.ndarray:
+        """Each row's place in its utterance."""
+        return np.arange(len(self)) - self.spread(self.offsets[:-1])
+
+    def spread(self, per_utterance: np.ndarray) -> np.ndarray:
+        """Repeat one value per utterance over that utterance's rows."""
+        return np.repeat(per_utterance, self.lengths, axis=0)
+
+    def sums(self, per_row: np.ndarray) -> np.ndarray:
+        """Add up rows within each utterance, in double precision."""
+        totals = np.zeros((len(self.ids), *per_row.shape[1:]))
+        held = self.lengths > 0
+        totals[held] = np.add.reduceat(per_row, self.offsets[:-1][held], axis=0, dtype=np.float64)
+        return totals
+
+    def split(self, per_row: np.ndarray) -> list[np.ndarray]:
+        """Cut rows into one array per utterance."""
+        return [per_row[a:b] for a, b in zip(self.offsets[:-1], self.offsets[1:], strict=True)]
+
+    def replace(self, **changes: Any) -> Self:
+        """A stream like this one, with some fields changed."""
+        return dataclasses.replace(self, **changes)
+
+    def keep(self, mask: np.ndarray) -> Self:
+        """Only the rows where `mask` is true."""
+        rows = {name: array[mask] for name, array in self._rows().items()}
+        return self.replace(offsets=offsets_of(mask)[self.offsets], **rows)
+
+    @classmethod
+    def join(cls, batches: Sequence[Self]) -> Self:
+        """One batch made of several."""
+        first = batches[0]
+        if any(batch.layout() != first.layout() for batch in batches):
+            raise BadInput(f"batches of {cls.__name__} differ in period, width or kind")
+        rows = {}
+        for name in first._rows():
+            arrays = [getattr(batch, name) for batch in batches]
+            row = np.broadcast_shapes(*(array.shape[1:] for array in arrays))
+            rows[name] = np.concatenate([np.broadcast_to(a, (len(a), *row)) for a in arrays])
+        return first.replace(
+            ids=tuple(name for batch in batches for name in batch.ids),
+            offsets=offsets_of(np.concatenate([batch.lengths for batch in batches])),
+            **rows,
+        )
+
+    def layout(self) -> Layout:
+        """The facts that `Block.layout` predicts, as they turned out."""
+        return {}
+
+    def summary(self) -> Summary:
+        """This edge's metrics. Numbers add up over batches, and so do the parts of a Ratio."""
+        return {"frames": len(self)}
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Losable(Stream):
+    """A stream that a loss channel can act on."""
+
+    def lose(self, lost: np.ndarray) -> Stream:
+        """What is left when the rows marked in `lost` are destroyed."""
+        raise NotImplementedError
+
+
+def loss_summary(stream: Stream, lost: np.ndarray) -> Summary:
+    """The share of rows lost, and the mean length of a run of them."""
+    opens = lost.copy()
+    opens[1:] &= ~lost[:-1]
+    starts = stream.offsets[:-1][stream.lengths > 0]
+    opens[starts] = lost[starts]
+    count = np.count_nonzero(lost)
+    return {
+        "share erased": Ratio(count, len(stream)),
+        "mean burst": Ratio(count, np.count_nonzero(opens)),
+    }

@@ -1,0 +1,31 @@
+"""Transcripts, and what a recognizer heard."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from .stream import Stream, Summary, offsets_of
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Words(Stream):
+    """One row a word."""
+
+    words: np.ndarray
+    """(words,) str."""
+
+    @classmethod
+    def of(cls, ids: Sequence[str], sentences: Sequence[Sequence[str]]) -> Self:
+        """A batch from one list of words per utterance."""
+        offsets = offsets_of([len(sentence) for sentence in sentences])
+        words = np.array([word for sentence in sentences for word in sentence], dtype=str)
+        return cls(ids=tuple(ids), offsets=offsets, words=words)
+
+    def sentences(self) -> list[list[str]]:
+        """One list of words per utterance."""
+        return [words.tolist() for words in self.split(self.words)]
+
+    def summary(self) -> Summary:
+        return {"words": len(self)}
