@@ -1,0 +1,50 @@
+"""How every benchmark times its two sides and reports them."""
+
+import resource
+import shutil
+import time
+from collections.abc import Callable
+from typing import NamedTuple, TypeVar
+
+T = TypeVar("T")
+
+
+class Row(NamedTuple):
+    """One job, done by Fadeline and by a peer. A benchmark's `rows(data)` yields these."""
+
+    job: str
+    peer: str
+    work: float
+    unit: str
+    our_seconds: float
+    peer_seconds: float
+    target: float
+    agreement: str
+    """The evidence that both sides computed the same thing."""
+
+
+class MissingPeer(Exception):
+    """The peer, or the data, is not installed."""
+
+
+def program(name: str) -> str:
+    """The path of a peer's executable."""
+    if path := shutil.which(name):
+        return path
+    raise MissingPeer(f"{name} is not on PATH")
+
+
+def cpu_seconds() -> float:
+    """Used so far by this process and its finished children."""
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.process_time() + children.ru_utime + children.ru_stime
+
+
+def timed(job: Callable[[], T], repeats: int = 3) -> tuple[float, T]:
+    """The least CPU time of several runs, and the result."""
+    times = []
+    for _ in range(repeats):
+        start = cpu_seconds()
+        result = job()
+        times.append(cpu_seconds() - start)
+    return min(times), result
