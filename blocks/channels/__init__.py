@@ -1,0 +1,5 @@
+"""Channels."""
+
+from .loss import Erasure, Gilbert
+
+__all__ = ["Erasure", "Gilbert"]

@@ -1,0 +1,7 @@
+"""What a receiver does to features: normalize, conceal and differentiate."""
+
+from .deltas import Deltas
+from .normalize import Normalize
+from .receivers import Binary, Drop, Repeat
+
+__all__ = ["Binary", "Deltas", "Drop", "Normalize", "Repeat"]

@@ -1,0 +1,78 @@
+"""Channels that lose frames, or packets of frames."""
+
+from typing import Annotated
+
+import numba
+import numpy as np
+from pydantic import Field, model_validator
+
+from ..block import Channel
+from ..streams import Losable, Stream, offsets_of
+
+Probability = Annotated[float, Field(ge=0, le=1)]
+
+
+class Loss(Channel):
+    """A loss process: `draw` says which packets go, and the stream's type says what that does."""
+
+    packet: int = Field(1, ge=1, le=10**9, description="Frames that are lost or kept together.")
+
+    def draw(self, packets: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        """True for each lost packet, given the number of packets in each utterance."""
+        raise NotImplementedError
+
+    def process(self, stream: Losable, rng: np.random.Generator) -> Stream:
+        packets = -(-stream.lengths // self.packet)
+        lost = self.draw(packets, rng)
+        if self.packet > 1:
+            lost = lost[stream.spread(offsets_of(packets)[:-1]) + stream.position // self.packet]
+        return stream.lose(lost)
+
+    def output_type(self, declared: type, inputs: dict[str, type[Stream]]) -> type:
+        return inputs["stream"]
+
+
+class Erasure(Loss):
+    """Lose each frame, or packet, independently."""
+
+    p: Probability = Field(description="Probability of loss.")
+
+    def draw(self, packets: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        return rng.random(packets.sum()) < self.p
+
+
+class Gilbert(Loss):
+    """Lose frames, or packets, in bursts: the Gilbert-Elliott channel.
+
+    Fig. 2 of Bernard and Alwan. Each utterance starts from the stationary distribution.
+    """
+
+    p_gb: Probability = Field(description="Probability of going from the good state to the bad.")
+    p_bg: Probability = Field(description="Probability of going from the bad state to the good.")
+    p_good: Probability = Field(0.1, description="Probability of loss in the good state.")
+    p_bad: Probability = Field(0.8, description="Probability of loss in the bad state.")
+
+    @model_validator(mode="after")
+    def _has_stationary_distribution(self) -> "Gilbert":
+        if self.p_gb == self.p_bg == 0:
+            raise ValueError("p_gb and p_bg cannot both be 0: neither state would be the start")
+        return self
+
+    def states(self, packets: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        """True for each packet sent in the bad state."""
+        return _markov_chain(rng.random(packets.sum()), offsets_of(packets), self.p_gb, self.p_bg)
+
+    def draw(self, packets: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        bad = self.states(packets, rng)
+        return rng.random(len(bad)) < np.where(bad, self.p_bad, self.p_good)
+
+
+@numba.njit(cache=True, nogil=True)
+def _markov_chain(uniform: np.ndarray, offsets: np.ndarray, p_gb: float, p_bg: float) -> np.ndarray:
+    bad = np.empty(len(uniform), np.bool_)
+    for u in range(len(offsets) - 1):
+        p = p_gb / (p_gb + p_bg)
+        for t in range(offsets[u], offsets[u + 1]):
+            bad[t] = uniform[t] < p
+            p = 1 - p_bg if bad[t] else p_gb
+    return bad
