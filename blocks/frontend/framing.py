@@ -1,0 +1,95 @@
+"""Cutting utterances into windowed frames, which every front end does first."""
+
+from collections.abc import Iterator
+from typing import ClassVar
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from pydantic import Field
+
+from ..block import Block
+from ..errors import BadInput
+from ..layout import Layout
+from ..streams import Audio, Features
+from ..streams.stream import Stream, offsets_of
+
+_FRAMES_AT_ONCE = 2048  # bounds the memory that `analyse` needs
+_SAMPLES_AT_ONCE = 2**16  # frames and their spectra then stay in the processor's cache
+
+
+def frame_starts(offsets: np.ndarray, window: int, step: float) -> tuple[np.ndarray, np.ndarray]:
+    """Each frame's first sample, and the offsets of the utterances among the frames.
+
+    `step` need not be whole: a frame starts at the nearest sample, so the period does not drift.
+    """
+    spare = np.diff(offsets) - window
+    counts = np.where(spare < 0, 0, spare // step + 1).astype(np.int64)
+    frames = Stream(ids=("",) * len(counts), offsets=offsets_of(counts))
+    within = np.rint(frames.position * step).astype(np.int64)
+    return frames.spread(offsets[:-1]) + within, frames.offsets
+
+
+def windowed(
+    samples: np.ndarray, starts: np.ndarray, window: int, preemphasis: float, remove_dc: bool
+) -> np.ndarray:
+    """Hamming-windowed frames, (frames, window). As in HTK, each is pre-emphasized on its own."""
+    frames = sliding_window_view(samples, window)[starts]
+    if remove_dc:
+        frames -= frames.mean(axis=1, keepdims=True)
+    frames[:, 1:] -= preemphasis * frames[:, :-1]
+    frames[:, 0] *= 1 - preemphasis
+    return frames * np.hamming(window).astype(np.float32)
+
+
+class FrontEnd(Block):
+    """A block that turns each frame of sound into features. It defines `analyse` and `width`."""
+
+    kind: ClassVar[str]
+
+    period_ms: float = Field(10, ge=1, le=1000, description="Time from one frame to the next.")
+    window_ms: float = Field(25, ge=1, le=1000, description="Length of the Hamming window.")
+    preemphasis: float = Field(0.97, ge=0, le=1, description="k in 1 − k/z; 0 for none.")
+    remove_dc: bool = Field(True, description="Subtract each frame's mean first.")
+
+    @property
+    def width(self) -> int:
+        """Features in a frame."""
+        raise NotImplementedError
+
+    def analyse(self, audio: Audio, starts: np.ndarray) -> np.ndarray:
+        """The features, (width, frames), of the frames that begin at these samples."""
+        raise NotImplementedError
+
+    def window(self, rate: int) -> int:
+        """Samples in a frame."""
+        return int(self.window_ms * rate / 1000)
+
+    def frames(self, audio: Audio, starts: np.ndarray) -> Iterator[np.ndarray]:
+        """The windowed frames that begin at these samples, a few at a time."""
+        window = self.window(audio.rate)
+        few = max(1, _SAMPLES_AT_ONCE // window)
+        for some in np.split(starts, range(few, len(starts), few)):
+            yield windowed(audio.samples, some, window, self.preemphasis, self.remove_dc)
+
+    def check_rate(self, rate: int) -> None:
+        """Raise BadInput if the settings cannot work at this sample rate."""
+        if self.window(rate) < 2:
+            raise BadInput(
+                f"window_ms must span at least two samples at {rate} Hz, "
+                f"but is {self.window_ms:g}. Lengthen the window."
+            )
+
+    def layout(self, inputs: dict[str, Layout]) -> Layout:
+        if rate := inputs.get("audio", {}).get("rate"):
+            self.check_rate(rate)
+        return {"period": self.period_ms / 1000, "width": self.width, "kind": self.kind}
+
+    def process(self, audio: Audio) -> Features:
+        self.check_rate(audio.rate)
+        step = self.period_ms * audio.rate / 1000
+        starts, offsets = frame_starts(audio.offsets, self.window(audio.rate), step)
+        values = np.empty((len(starts), self.width), np.float32)
+        for first in range(0, len(starts), _FRAMES_AT_ONCE):
+            rows = slice(first, first + _FRAMES_AT_ONCE)
+            values[rows] = self.analyse(audio, starts[rows]).T
+        return Features.of(audio.ids, offsets, values, self.period_ms / 1000, self.kind)
