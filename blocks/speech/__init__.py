@@ -1,0 +1,5 @@
+"""Speech corpora, and noise added to sound."""
+
+from .corpus import Corpus, Speech
+
+__all__ = ["Corpus", "Speech"]

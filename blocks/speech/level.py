@@ -1,0 +1,25 @@
+"""How loud speech is while it lasts."""
+
+import numpy as np
+
+FRAME = 0.02  # seconds
+MARGIN_DB = 15.9  # that of ITU-T P.56
+FEWEST_FRAMES = 5  # so that a click does not pass for all of the speech
+
+
+def active_power(wave: np.ndarray, rate: int) -> float:
+    """The mean power of the 20 ms frames that hold speech, or 0 for digital silence.
+
+    Frames count as speech from the loudest down, until the next lies 15.9 dB under the mean of
+    those taken. A frame's power is its variance, so a constant offset does not count.
+    """
+    size = min(round(FRAME * rate), len(wave))
+    if size == 0:
+        return 0.0
+    frames = wave[: len(wave) - len(wave) % size].reshape(-1, size)
+    power = np.sort(frames.var(axis=1, dtype=np.float64))[::-1]
+    taken = np.arange(1, len(power) + 1)
+    mean = np.cumsum(power) / taken
+    following = np.append(power[1:], 0)
+    enough = taken >= min(FEWEST_FRAMES, len(power))
+    return float(mean[np.argmax(enough & (following <= mean * 10 ** (-MARGIN_DB / 10)))])

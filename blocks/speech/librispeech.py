@@ -1,0 +1,52 @@
+"""The layout of LibriSpeech: SPLIT/SPEAKER/CHAPTER/, with one transcript file a chapter."""
+
+import re
+from pathlib import Path
+
+from .recording import SPLITS, Listing, Recording, words_of
+from .sound_files import sound_files
+
+_NAME = re.compile(r"(?P<speaker>[^-]+)-[^-]+-[^-]+")
+
+
+def holds(source: Path) -> bool:
+    """Whether a folder named train*, dev* or test* has a chapter's transcripts."""
+    return any(any(folder.glob("*/*/*.trans.txt")) for _, folder in _splits(source))
+
+
+def recordings(source: Path) -> Listing:
+    """Every sound file needs a transcript, and every transcript a sound file."""
+    for split, folder in _splits(source):
+        texts: dict[Path, tuple[str, str]] = {}
+        for file in sorted(folder.glob("*/*/[!.]*.trans.txt")):
+            try:
+                lines = file.read_text(encoding="utf-8-sig").splitlines()
+            except (OSError, UnicodeDecodeError) as error:
+                yield f"{file}: cannot be read as UTF-8 text ({error}). Replace it."
+                continue
+            for number, line in enumerate(lines, 1):
+                if line.strip():
+                    name, *words = line.split()
+                    if file.parent / name in texts:
+                        yield f"{file}:{number}: {name} has two transcripts. Remove one."
+                    texts[file.parent / name] = (f"{file}:{number}", " ".join(words))
+        for path in sound_files(folder):
+            _, text = texts.pop(path.with_suffix(""), (None, None))
+            if not (match := _NAME.fullmatch(path.stem)):
+                yield f"{path}: is not named SPEAKER-CHAPTER-NUMBER. Rename or move it."
+            elif text is None:
+                yield f"{path}: has no line of its own in the chapter's .trans.txt. Add one."
+            else:
+                yield Recording(
+                    name=path.relative_to(source).as_posix(),
+                    path=path,
+                    split=split,
+                    speaker=match["speaker"],
+                    words=words_of(text),
+                )
+        for path, (where, _) in texts.items():
+            yield f"{where}: {path.name} has no sound file. Restore it, or remove the line."
+
+
+def _splits(source: Path) -> list[tuple[str, Path]]:
+    return [(s, path) for s in SPLITS for path in sorted(source.glob(f"{s}*")) if path.is_dir()]

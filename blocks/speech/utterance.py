@@ -1,0 +1,31 @@
+"""The items of a speech corpus. Each holds all that is needed to make its sound."""
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from ..catalog import Item
+from .sound_files import read
+
+SHARD_SECONDS = 30
+
+
+@dataclass(frozen=True, kw_only=True)
+class Utterance(Item):
+    """Words, and a way to make their sound."""
+
+    words: tuple[str, ...]
+    paths: tuple[Path, ...] = ()
+    """Every file that `wave` reads."""
+
+    def wave(self, rate: int) -> np.ndarray:
+        """The same samples at every call: here, those of the one file."""
+        (path,) = self.paths
+        return read(path, rate)
+
+
+def seed_of(*names: object) -> int:
+    """A seed that depends on these names alone, in every process."""
+    return int.from_bytes(hashlib.sha256(repr(names).encode()).digest()[:8])
