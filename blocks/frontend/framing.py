@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import ClassVar
 
+import numba
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from pydantic import Field
 
 from ..block import Block
@@ -13,7 +13,7 @@ from ..layout import Layout
 from ..streams import Audio, Features
 from ..streams.stream import Stream, offsets_of
 
-_FRAMES_AT_ONCE = 2048  # bounds the memory that `analyse` needs
+_FRAMES_AT_ONCE = 4096  # bounds the memory that `analyse` needs
 _SAMPLES_AT_ONCE = 2**16  # frames and their spectra then stay in the processor's cache
 
 
@@ -29,16 +29,29 @@ def frame_starts(offsets: np.ndarray, window: int, step: float) -> tuple[np.ndar
     return frames.spread(offsets[:-1]) + within, frames.offsets
 
 
-def windowed(
-    samples: np.ndarray, starts: np.ndarray, window: int, preemphasis: float, remove_dc: bool
-) -> np.ndarray:
-    """Hamming-windowed frames, (frames, window). As in HTK, each is pre-emphasized on its own."""
-    frames = sliding_window_view(samples, window)[starts]
-    if remove_dc:
-        frames -= frames.mean(axis=1, keepdims=True)
-    frames[:, 1:] -= preemphasis * frames[:, :-1]
-    frames[:, 0] *= 1 - preemphasis
-    return frames * np.hamming(window).astype(np.float32)
+@numba.njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})
+def cut_frames(
+    samples: np.ndarray,
+    starts: np.ndarray,
+    taper: np.ndarray,
+    preemphasis: np.float32,
+    remove_dc: bool,
+    frames: np.ndarray,
+) -> None:
+    """Write windowed frames, which must lie within `samples`, at the start of `frames`' rows.
+
+    As in HTK, each frame is pre-emphasized on its own.
+    """
+    window = len(taper)
+    for f in range(len(starts)):
+        x = samples[starts[f] : starts[f] + window]
+        total = np.float32(0)
+        for n in range(window):
+            total += x[n] - x[0]  # exact for a constant, which must leave nothing behind
+        mean = x[0] + total / np.float32(window) if remove_dc else np.float32(0)
+        frames[f, 0] = taper[0] * (np.float32(1) - preemphasis) * (x[0] - mean)
+        for n in range(window - 1):
+            frames[f, n + 1] = taper[n + 1] * ((x[n + 1] - mean) - preemphasis * (x[n] - mean))
 
 
 class FrontEnd(Block):
@@ -61,15 +74,21 @@ class FrontEnd(Block):
         raise NotImplementedError
 
     def window(self, rate: int) -> int:
-        """Samples in a frame."""
-        return int(self.window_ms * rate / 1000)
+        """Samples in a frame, rounded down as in HTK."""
+        return int(round(self.window_ms * rate / 1000, 6))
 
-    def frames(self, audio: Audio, starts: np.ndarray) -> Iterator[np.ndarray]:
-        """The windowed frames that begin at these samples, a few at a time."""
-        window = self.window(audio.rate)
-        few = max(1, _SAMPLES_AT_ONCE // window)
-        for some in np.split(starts, range(few, len(starts), few)):
-            yield windowed(audio.samples, some, window, self.preemphasis, self.remove_dc)
+    def frames(self, audio: Audio, starts: np.ndarray, size: int) -> Iterator[np.ndarray]:
+        """The windowed frames that begin at these samples, padded with zeros to `size`.
+
+        They come a few at a time, as (frames, size) float32, and each lot overwrites the last.
+        """
+        taper = np.hamming(self.window(audio.rate)).astype(np.float32)
+        few, preemphasis = max(1, _SAMPLES_AT_ONCE // size), np.float32(self.preemphasis)
+        frames = np.zeros((few, size), np.float32)
+        for first in range(0, len(starts), few):
+            some = starts[first : first + few]
+            cut_frames(audio.samples, some, taper, preemphasis, self.remove_dc, frames)
+            yield frames[: len(some)]
 
     def check_rate(self, rate: int) -> None:
         """Raise BadInput if the settings cannot work at this sample rate."""

@@ -1,7 +1,10 @@
 """The mel filter bank of Young et al., The HTK Book."""
 
+from typing import Self
+
+import numba
 import numpy as np
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from ..errors import BadInput
 from ..streams import Audio
@@ -30,6 +33,17 @@ def mel_filters(points: np.ndarray, size: int, rate: int) -> np.ndarray:
     return np.maximum(1 - distance, 0) * ((low < bins) & (bins < high))
 
 
+@numba.njit(cache=True, nogil=True)
+def power(spectra: np.ndarray) -> np.ndarray:
+    """|X|², without the square root that `abs` would take."""
+    out = np.empty(spectra.shape, np.float32)
+    for f in range(spectra.shape[0]):
+        for k in range(spectra.shape[1]):
+            x = spectra[f, k]
+            out[f, k] = x.real * x.real + x.imag * x.imag
+    return out
+
+
 class MelFrontEnd(FrontEnd):
     """A front end that starts from the energy in each channel of a mel filter bank."""
 
@@ -40,33 +54,72 @@ class MelFrontEnd(FrontEnd):
     )
     floor_db: float = Field(
         -90,
+        ge=-300,
         le=0,
         description="No channel falls below what white noise of this level, in dB of full "
         "scale, would give it.",
     )
 
+    @model_validator(mode="after")
+    def _band_is_open(self) -> Self:
+        if self.high_hz and self.high_hz <= self.low_hz:
+            raise BadInput(
+                f"high_hz must be above low_hz ({self.low_hz:g}), but is {self.high_hz:g}. "
+                "Widen the band."
+            )
+        return self
+
     def points(self, rate: int) -> np.ndarray:
         """The band's edges with the channels' centres between them, in hertz."""
         return mel_points(self.channels, self.low_hz, self.high_hz or rate / 2)
 
+    def transform_size(self, rate: int) -> int:
+        """The least power of two that holds a frame."""
+        return 1 << (self.window(rate) - 1).bit_length()
+
+    def filters(self, rate: int) -> np.ndarray:
+        """The filter bank, (channels, bins)."""
+        return mel_filters(self.points(rate), self.transform_size(rate), rate)
+
     def check_rate(self, rate: int) -> None:
         super().check_rate(rate)
         if self.high_hz and self.high_hz > rate / 2:
-            raise BadInput(f"high_hz must be at most {rate / 2:g}, but is {self.high_hz:g}.")
+            raise BadInput(
+                f"high_hz must be at most {rate / 2:g}, half the sample rate, but is "
+                f"{self.high_hz:g}. Lower it, or leave it out to use the whole band."
+            )
+        if self.low_hz >= rate / 2:
+            raise BadInput(
+                f"low_hz must be below {rate / 2:g}, half the sample rate, but is "
+                f"{self.low_hz:g}. Lower it."
+            )
+        if empty := np.count_nonzero(~self.filters(rate).any(axis=1)):
+            raise BadInput(
+                f"every channel must hold a frequency of the transform, but {empty} of "
+                f"{self.channels} channels hold none at {rate} Hz. "
+                "Use fewer channels, a wider band or a longer window_ms."
+            )
+
+    def floor(self, rate: int) -> np.ndarray:
+        """Each channel's least energy: the mean that noise at `floor_db` gives, or HTK's 1.
+
+        With HTK's floor alone, digital silence would lie far below any recorded silence, and
+        would lack the tilt that pre-emphasis and the widening filters give to every real sound.
+        """
+        variance = FULL_SCALE**2 * 10 ** (self.floor_db / 10)
+        tilt = abs(np.fft.rfft([1, -self.preemphasis], self.transform_size(rate))) ** 2
+        noise = variance * np.sum(np.hamming(self.window(rate)) ** 2) * tilt
+        return np.maximum(self.filters(rate) @ noise, 1)
 
     def energies(self, audio: Audio, starts: np.ndarray) -> np.ndarray:
-        """The floored output of the filter bank, (channels, frames)."""
-        from scipy.fft import rfft
+        """The floored output of the filter bank, (channels, frames) float32."""
+        from scipy.fft import rfft  # slow to import
 
-        window = self.window(audio.rate)
-        size = 1 << (window - 1).bit_length()
-        filters = FULL_SCALE**2 * mel_filters(self.points(audio.rate), size, audio.rate)
-        tilt = abs(np.fft.rfft([1, -self.preemphasis], size)) ** 2
-        noise = 10 ** (self.floor_db / 10) * np.sum(np.hamming(window) ** 2) * tilt
-        floor = np.maximum(filters @ noise, 1).astype(np.float32)
-        filters = filters.astype(np.float32)
-        parts = [filters @ (abs(rfft(f, size)) ** 2).T for f in self.frames(audio, starts)]
-        return np.maximum(np.hstack(parts), floor[:, None])
+        filters = (FULL_SCALE**2 * self.filters(audio.rate)).astype(np.float32)
+        frames = self.frames(audio, starts, self.transform_size(audio.rate))
+        energies = np.hstack([filters @ power(rfft(some)).T for some in frames])
+        floor = self.floor(audio.rate).astype(np.float32)
+        return np.maximum(energies, floor[:, None], out=energies)
 
 
 class Fbank(MelFrontEnd):

@@ -1,7 +1,11 @@
 """Mel-frequency cepstral coefficients."""
 
-import numpy as np
+from typing import Self
 
+import numpy as np
+from pydantic import model_validator
+
+from ..errors import BadInput
 from ..streams import Audio
 from .cepstra import CepstralFrontEnd, liftered
 
@@ -16,6 +20,15 @@ class Mfcc(CepstralFrontEnd):
     """Mel-frequency cepstra, as HTK's MFCC_0."""
 
     kind = "mfcc"
+
+    @model_validator(mode="after")
+    def _has_enough_channels(self) -> Self:
+        if self.cepstra >= self.channels:
+            raise BadInput(
+                f"cepstra must be less than channels ({self.channels}), but is {self.cepstra}. "
+                "Use fewer cepstra or more channels."
+            )
+        return self
 
     def analyse(self, audio: Audio, starts: np.ndarray) -> np.ndarray:
         spectrum = np.log(self.energies(audio, starts))

@@ -1,8 +1,11 @@
 """Hermansky's perceptual linear prediction, on HTK's mel filter bank."""
 
-import numpy as np
-from pydantic import Field
+from typing import Self
 
+import numpy as np
+from pydantic import Field, model_validator
+
+from ..errors import BadInput
 from ..streams import Audio
 from .cepstra import CepstralFrontEnd, liftered
 from .lpc import levinson, lpc_cepstra
@@ -38,9 +41,19 @@ class Plp(CepstralFrontEnd):
     order: int = Field(12, ge=1, le=255, description="Poles in the model of the spectrum.")
     compression: float = Field(0.33, gt=0, le=1, description="Loudness is energy to this power.")
 
+    @model_validator(mode="after")
+    def _has_enough_channels(self) -> Self:
+        if self.order > self.channels:
+            raise BadInput(
+                f"order must be at most channels ({self.channels}), but is {self.order}. "
+                "Use a lower order or more channels."
+            )
+        return self
+
     def all_pole(self, audio: Audio, starts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each frame's model of the auditory spectrum, as `levinson` gives it."""
         sensitivity = equal_loudness(self.points(audio.rate)[1:-1, None]).astype(np.float32)
+        # Twice as quick as `**`.
         loudness = np.exp(self.compression * np.log(sensitivity * self.energies(audio, starts)))
         return levinson(autocorrelation_transform(self.order, self.channels) @ loudness)
 
