@@ -1,0 +1,93 @@
+"""Exact connected-word Viterbi search over state scores."""
+
+import numpy as np
+from numba import njit
+
+from .topology import SILENCE, Scorer, Topology
+
+_SCORES_AT_ONCE = 1 << 16
+
+
+def search(
+    topology: Topology, score: Scorer, offsets: np.ndarray, penalty: float = 0.0
+) -> list[list[str]]:
+    """The words on each utterance's best path through a loop of all words and silence.
+
+    Each word costs `penalty`, in nats. Nothing is pruned. Frames are scored a few at a time and
+    only word ends are remembered, so memory is two integers a frame.
+    """
+    frames, states = int(offsets[-1]), np.arange(len(topology.stay))
+    first = np.zeros(frames + 1, bool)
+    first[offsets] = True
+    phi, origin = np.empty(len(states)), np.zeros(len(states), np.int64)
+    ended, began = np.empty(frames, np.int64), np.empty(frames, np.int64)
+    moves = topology.stay, topology.leave, topology.skip, int(topology.states), float(penalty)
+    step = max(128, _SCORES_AT_ONCE // len(states))
+    for start in range(0, frames, step):
+        scores = score(slice(start, min(start + step, frames)), states)
+        _advance(scores, start, first, *moves, phi, origin, ended, began)
+
+    sentences = []
+    for start, stop in zip(offsets[:-1], offsets[1:], strict=True):
+        words, t = [], stop - 1
+        while t >= start:
+            if ended[t] != SILENCE:
+                words.append(str(topology.vocabulary[(ended[t] - 1) // topology.states]))
+            t = began[t] - 1
+        sentences.append(words[::-1])
+    return sentences
+
+
+@njit(cache=True, nogil=True)
+def _advance(
+    scores: np.ndarray,
+    start: int,
+    first: np.ndarray,
+    stay: np.ndarray,
+    leave: np.ndarray,
+    skip: np.ndarray,
+    states: int,
+    penalty: float,
+    phi: np.ndarray,
+    origin: np.ndarray,
+    ended: np.ndarray,
+    began: np.ndarray,
+) -> None:
+    """Carry the state metrics φ over some frames, from row `start`.
+
+    `origin` is the row at which each state's path entered its word or silence. For each row,
+    `ended` gets the best state to leave a word or silence by, and `began` gets its origin.
+    """
+    for t in range(start, start + len(scores)):
+        b = scores[t - start]
+        if first[t]:
+            phi[:] = -np.inf
+            entry = 0.0
+        else:
+            entry = phi[ended[t - 1]] + leave[ended[t - 1]]
+
+        # Silence follows silence only by staying.
+        pause = 0.0 if first[t] else -np.inf
+        for j in range(states, len(phi), states):
+            pause = max(pause, phi[j] + leave[j])
+        if pause > phi[SILENCE] + stay[SILENCE]:
+            origin[SILENCE] = t
+        phi[SILENCE] = max(pause, phi[SILENCE] + stay[SILENCE]) + b[SILENCE]
+
+        best = SILENCE
+        for head in range(1, len(phi), states):
+            arriving, source = entry - penalty, t
+            a2, s2, a3, s3 = -np.inf, t, -np.inf, t
+            for j in range(np.uint64(head), np.uint64(head + states)):
+                old, own = phi[j], origin[j]
+                if a2 > arriving:
+                    arriving, source = a2, s2
+                a2, s2 = a3, s3
+                a3, s3 = old + skip[j], own
+                origin[j] = source if arriving > old + stay[j] else own
+                phi[j] = max(arriving, old + stay[j]) + b[j]
+                arriving, source = old + leave[j], own
+            tail = head + states - 1
+            if phi[tail] + leave[tail] > phi[best] + leave[best]:
+                best = tail
+        ended[t], began[t] = best, origin[best]

@@ -1,0 +1,50 @@
+"""The states of a recognizer and the moves between them, whatever scores them."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+SILENCE = 0
+"""The state that stands for silence, before, between and after words."""
+
+Scorer = Callable[[slice, np.ndarray], np.ndarray]
+"""Given some rows of a batch and some states, their log likelihoods: (frames, states) float32."""
+
+
+class Topology(NamedTuple):
+    """One silence state, then `states` states for each word, passed from left to right."""
+
+    vocabulary: np.ndarray
+    """(words,) str, sorted."""
+    states: int
+    stay: np.ndarray
+    """(1 + words × states,) the log probability of staying for another frame."""
+    leave: np.ndarray
+    """The log probability of moving on."""
+    skip: np.ndarray
+
+    @classmethod
+    def flat(cls, vocabulary: np.ndarray, states: int) -> "Topology":
+        """Before training, staying and leaving are equally likely."""
+        half = np.full(1 + len(vocabulary) * states, np.log(0.5))
+        return cls(vocabulary, states, half, half, half - np.inf)
+
+    def chain(self, sentence: np.ndarray) -> np.ndarray:
+        """The states that a sentence passes through, with a silence on each side of each word."""
+        first = 1 + self.states * np.searchsorted(self.vocabulary, sentence)
+        words = np.full((len(sentence), self.states + 1), SILENCE)
+        words[:, :-1] = first[:, None] + np.arange(self.states)
+        return np.concatenate([[SILENCE], words.ravel()])
+
+    def timed(self, aligned: np.ndarray, skip: float = 0) -> "Topology":
+        """With the transition probabilities that suit `aligned`, the state of each frame."""
+        frames = np.bincount(aligned, minlength=len(self.stay))
+        visits = np.bincount(aligned[np.diff(aligned, prepend=-1) != 0], minlength=len(frames))
+        # One imagined stay and one imagined exit keep every move possible.
+        leave = (visits + 1) / (frames + 2)
+        jump = np.log(leave) + (np.log(skip) if skip else -np.inf)
+        jump[0] = -np.inf
+        jump[self.states :: self.states] = -np.inf
+        jump[self.states - 1 :: self.states] = -np.inf
+        return self._replace(stay=np.log1p(-leave), leave=np.log(leave), skip=jump)

@@ -1,0 +1,110 @@
+"""The weighted Viterbi recognizer of Bernard and Alwan, as a block."""
+
+import warnings
+
+import numpy as np
+from pydantic import Field
+
+from ..block import Block, Progress
+from ..errors import BadInput
+from ..streams import Features, Words
+from .mixtures import Weighting, scorer
+from .search import search
+from .training import Model, train
+
+MOST_WORDS = 200
+_LARGEST = 1e9
+
+
+class Wvr(Block):
+    """Recognize connected words, trusting each feature as far as its weight says.
+
+    The weighted Viterbi recognizer of Bernard and Alwan, "Channel noise robustness for
+    low-bitrate remote speech recognition", section 3. Each word of the training transcripts
+    gets a left-to-right hidden Markov model, and silence is optional around every word.
+    """
+
+    states: int = Field(16, ge=1, le=64, description="States in a word, and so its fewest frames.")
+    gaussians: int = Field(
+        6, ge=1, le=64, description="Gaussians in a word's state, where there is data enough."
+    )
+    weighting: Weighting = Field(
+        "per-feature",
+        description="per-feature is eq. 5. per-frame is eq. 4, with the mean of a frame's weights.",
+    )
+    penalty: float = Field(
+        30.0, ge=-1e6, le=1e6, description="The cost of a word, in nats. More gives fewer words."
+    )
+
+    fit_ignores = ("weighting", "penalty")
+
+    def fit(self, features: Features, words: Words, progress: Progress) -> Model:
+        if features.ids != words.ids:
+            raise BadInput(
+                "'features' and 'words' must hold the same utterances in the same order. "
+                "Take both from the same corpus."
+            )
+        vocabulary = np.unique(words.words)
+        if not 0 < len(vocabulary) <= MOST_WORDS:
+            raise BadInput(
+                f"whole-word models need 1 to {MOST_WORDS} different words, but the training "
+                f"transcripts have {len(vocabulary)}. Use a small vocabulary, such as digits."
+            )
+        _require_numbers(features)
+        usable = _heard(features) & (features.lengths >= self.states * words.lengths)
+        ids = np.array(features.ids)
+        reason = f"wholly lost, or with fewer than {self.states} frames a word"
+        if not words.lengths[usable].any():
+            raise BadInput(
+                f"every training utterance with words is {reason}. "
+                "Lower 'states', or shorten the frame period."
+            )
+        if not usable.all():
+            warnings.warn(f"left out of training, as {reason}: {_some(ids[~usable])}", stacklevel=2)
+            features, words = (stream.keep(stream.spread(usable)) for stream in (features, words))
+            bounds = np.append(usable, True)
+            features = features.replace(ids=tuple(ids[usable]), offsets=features.offsets[bounds])
+            words = words.replace(ids=features.ids, offsets=words.offsets[bounds])
+        if len(unlearnt := np.setdiff1d(vocabulary, words.words)):
+            warnings.warn(f"no example is left of these words: {_some(unlearnt)}", stacklevel=2)
+        return train(features, words, self.states, self.gaussians, progress)
+
+    def process(self, features: Features, model: Model) -> Words:
+        if features.width != len(model.mixtures.centre):
+            raise BadInput(
+                f"the recognizer was trained on features of width {len(model.mixtures.centre)}, "
+                f"but these have width {features.width}. Use the same front end for both."
+            )
+        _require_numbers(features)
+        # With no evidence at all, the transition probabilities alone could spell words.
+        if not (heard := _heard(features)).all():
+            features = features.keep(features.spread(heard))
+        score = scorer(model.mixtures, features.values, features.weights, self.weighting)
+        return Words.of(features.ids, search(model.topology, score, features.offsets, self.penalty))
+
+
+def _heard(features: Features) -> np.ndarray:
+    """Which utterances have any weight at all."""
+    return features.sums(features.weights.any(axis=1)) > 0
+
+
+def _require_numbers(features: Features) -> None:
+    values, weights = features.values, features.weights
+    if values.size == 0 or (
+        weights.min() >= 0 and np.max([weights.max(), values.max(), -values.min()]) < _LARGEST
+    ):
+        return
+    sound = (weights == 0) | ((weights > 0) & (weights < _LARGEST) & (abs(values) < _LARGEST))
+    if not sound.all():
+        row, k = np.argwhere(~sound)[0]
+        name = features.ids[np.searchsorted(features.offsets, row, side="right") - 1]
+        raise BadInput(
+            f"utterance '{name}' has a feature of value {values[row, k]:g} and weight "
+            f"{weights[row, k % weights.shape[1]]:g}. Weights must not be negative, and both must "
+            f"be numbers smaller than {_LARGEST:g}. Give an unknown value the weight 0."
+        )
+
+
+def _some(names: np.ndarray) -> str:
+    more = f" and {len(names) - 5} more" if len(names) > 5 else ""
+    return ", ".join(names[:5]) + more
