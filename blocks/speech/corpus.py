@@ -8,9 +8,12 @@ from pydantic import Field
 
 from ..block import Source
 from ..catalog import Catalog, Item
+from ..errors import BadInput
 from ..layout import Layout
 from ..streams import Audio, Words
+from .download import fetch_fsdd
 from .recorded import FOLDS, recorded_catalog
+from .synthetic import synthetic_catalog
 from .utterance import Utterance
 
 
@@ -43,7 +46,14 @@ class Corpus(Source):
         return {"rate": self.rate}
 
     def catalog(self) -> Catalog:
-        return recorded_catalog(Path(self.source), self.evaluate, self.fold, self.join)
+        if self.source == "synthetic":
+            if self.fold and self.evaluate == "dev":
+                raise BadInput(
+                    f"synthetic has its own dev split, so fold must be 0, not {self.fold}."
+                )
+            return synthetic_catalog(self.evaluate)
+        source = fetch_fsdd() if self.source == "fsdd" else self.source
+        return recorded_catalog(source, self.evaluate, self.fold, self.join)
 
     def process(self, items: Sequence[Item]) -> Speech:
         utterances = cast(Sequence[Utterance], items)
