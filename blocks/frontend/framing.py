@@ -13,8 +13,8 @@ from ..layout import Layout
 from ..streams import Audio, Features
 from ..streams.stream import Stream, offsets_of
 
-_FRAMES_AT_ONCE = 4096  # bounds the memory that `analyse` needs
-_SAMPLES_AT_ONCE = 2**16  # frames and their spectra then stay in the processor's cache
+_FRAMES_AT_ONCE = 8192  # bounds the memory that `analyse` needs
+_SAMPLES_AT_ONCE = 2**17  # frames and their spectra then fit the processor's cache
 
 
 def frame_starts(offsets: np.ndarray, window: int, step: float) -> tuple[np.ndarray, np.ndarray]:

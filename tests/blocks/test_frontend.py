@@ -77,10 +77,10 @@ def test_frames_fill_their_utterance_and_stay_inside_it(lengths, window, step):
 
 @every_block
 def test_an_utterance_does_not_depend_on_its_batch(block):
-    lengths = [0, 199, 200, 279, 280, 400_000, 1, 5000]
+    lengths = [0, 199, 200, 279, 280, 800_000, 1, 5000]
     waves = [noise(n, level=3.0**-u, seed=u) for u, n in enumerate(lengths)]
     together = block.process(batch(*waves))
-    assert together.lengths.tolist() == [0, 0, 1, 1, 2, 4998, 0, 61]
+    assert together.lengths.tolist() == [0, 0, 1, 1, 2, 9998, 0, 61]
     for wave, values in zip(waves, together.split(together.values), strict=True):
         np.testing.assert_allclose(block.process(batch(wave)).values, values, atol=2e-4)
 
