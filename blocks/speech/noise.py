@@ -1,6 +1,7 @@
 """Additive noise."""
 
-from functools import cached_property
+from collections.abc import Callable
+from functools import cache, cached_property
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,9 @@ from ..layout import Layout
 from ..streams import Audio
 from .level import active_power
 from .sound_files import duration, read
+
+Draw = Callable[[int, np.random.Generator], np.ndarray]
+"""Gives this many samples of noise."""
 
 
 class Noise(Channel):
@@ -33,31 +37,36 @@ class Noise(Channel):
         return super().layout(inputs)
 
     def process(self, audio: Audio, rng: np.random.Generator) -> Audio:
-        loop = self._loop(self.recording, audio.rate) if self.recording else None
-        waves = []
-        for wave in audio.split(audio.samples):
-            if loop is None:
-                noise = rng.standard_normal(len(wave), np.float32)
-            else:
-                noise = loop[(rng.integers(len(loop)) + np.arange(len(wave))) % len(loop)]
-            waves.append(mix(wave, noise, self.snr_db, audio.rate))
+        draw = self._looped(self.recording, audio.rate) if self.recording else _white
+        waves = [
+            mix(wave, draw(len(wave), rng), self.snr_db, audio.rate)
+            for wave in audio.split(audio.samples)
+        ]
         return Audio.of(audio.ids, waves, audio.rate)
 
     @cached_property
-    def _loops(self) -> dict[int, np.ndarray]:
-        return {}
+    def _looped(self) -> Callable[[Path, int], Draw]:
+        return cache(looped)
 
-    def _loop(self, path: Path, rate: int) -> np.ndarray:
-        if rate not in self._loops:
-            wave = read(path)
-            # Checked before resampling, which would give a constant some ripple at its ends.
-            if len(wave) == 0 or np.ptp(wave) == 0 or len(loop := read(path, rate)) < 2:
-                raise BadInput(
-                    f"{path}: is silent, so no level of it gives {self.snr_db:g} dB. "
-                    "Give a recording of noise, or none for white noise."
-                )
-            self._loops[rate] = loop - loop.mean()
-        return self._loops[rate]
+
+def looped(path: Path, rate: int) -> Draw:
+    """Stretches of a recording, which starts again when it ends."""
+    own, loop = read(path), read(path, rate)
+    # Silence is judged before resampling, which gives a constant some ripple at its ends.
+    if len(loop) < 2 or np.ptp(own) == 0:
+        raise BadInput(
+            f"{path}: is silent, so it cannot be added at any signal-to-noise ratio. "
+            "Give a recording of noise, or none for white noise."
+        )
+    loop -= loop.mean()
+    # A stretch that lay wholly in a silent gap could not be brought to any level.
+    change = abs(np.diff(loop))
+    starts = np.flatnonzero(change >= 1e-4 * change.max())
+    return lambda count, rng: loop[(rng.choice(starts) + np.arange(count)) % len(loop)]
+
+
+def _white(count: int, rng: np.random.Generator) -> np.ndarray:
+    return rng.standard_normal(count, np.float32)
 
 
 def mix(wave: np.ndarray, noise: np.ndarray, snr_db: float, rate: int) -> np.ndarray:
