@@ -44,8 +44,8 @@ class Voice(NamedTuple):
             glide=rng.uniform(0.06, 0.12),
             breath=rng.uniform(0.03, 0.2),
             tilt=rng.uniform(4, 9),
-            snr_db=rng.uniform(20, 35),
-            accent=rng.lognormal(0, [0.06, 0.06, 0.03], (len(PHONES), 3)),
+            snr_db=rng.uniform(16, 32),
+            accent=rng.lognormal(0, [0.1, 0.1, 0.05], (len(PHONES), 3)),
         )
 
 
@@ -82,7 +82,7 @@ def speak(
     targets = np.column_stack([track.f1, track.f2, track.f3])
     targets *= np.repeat(voice.accent[phones], steps, axis=0)
     targets = np.column_stack([targets, np.full(count, _FOURTH_FORMANT), track.hiss])
-    hertz = _smooth(targets, voice.glide) * wander(0.04, 5) / voice.tract
+    hertz = _smooth(targets, voice.glide) * wander(0.08, 5) / voice.tract
     # A resonance beyond half the sampling rate would fold back.
     hertz = np.minimum(hertz, 0.475 * RATE)
     poles = np.exp((2j * hertz - _BANDWIDTHS * wander(0.25, 5)) * np.pi / RATE)
@@ -95,7 +95,7 @@ def speak(
     noisy = np.column_stack([(aspiration + voice.breath * voicing) * shape**0.5, frication])
     # The root gives each resonator the same power whatever its bandwidth, and alternate signs
     # keep neighbours from cancelling between their peaks.
-    gains = np.sqrt(1 - abs(poles) ** 2) * [1, -1, 1, -1, 1] * wander(0.3, 5) * wander(0.25, 1)
+    gains = np.sqrt(1 - abs(poles) ** 2) * [1, -1, 1, -1, 1] * wander(0.5, 5) * wander(0.25, 1)
 
     pitch = voice.pitch * np.linspace(1.1, 0.9, count) * wander(0.06, 1)[:, 0]
     pitch *= rng.lognormal(0, voice.jitter, count)
