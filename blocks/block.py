@@ -42,8 +42,8 @@ class Block(BaseModel):
         return next(iter(inputs.values()), {}) if self.keeps_layout else {}
 
     def output_type(self, declared: type, inputs: dict[str, type[Stream]]) -> type:
-        """The type of an output, for a block where that depends on what is wired in."""
-        return declared
+        """The type of an output. One declared as any Stream is of the first input's type."""
+        return next(iter(inputs.values())) if declared is Stream and inputs else declared
 
     def __getstate__(self) -> dict[Any, Any]:
         # What a cached_property loaded stays in its own process.

@@ -11,9 +11,10 @@ class BadInput(ValueError):
         return "\n".join(map(str, self.args))
 
 
-def suggest(name: str, known: Iterable[str]) -> str:
+def suggest(name: str, known: Iterable[str], otherwise: str = "") -> str:
     """The remedy for an unknown name: the nearest known one, or else the choices."""
     choices = list(known)
-    if nearest := get_close_matches(name.lower(), choices, n=1):
-        return f"Did you mean '{nearest[0]}'?"
-    return f"Choose from: {', '.join(choices)}." if choices else "There are none."
+    folded = {choice.lower(): choice for choice in choices}
+    if nearest := get_close_matches(name.lower(), folded, n=1):
+        return f"Did you mean '{folded[nearest[0]]}'?"
+    return otherwise or (f"Choose from: {', '.join(choices)}." if choices else "There are none.")

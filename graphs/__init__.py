@@ -1,0 +1,8 @@
+"""From YAML to a checked DAG for each point of a sweep."""
+
+from .graph import Graph, Point, load
+from .shipped import shipped
+from .stop import Stop
+from .wiring import Node, Wire
+
+__all__ = ["Graph", "Node", "Point", "Stop", "Wire", "load", "shipped"]

@@ -28,9 +28,6 @@ class Loss(Channel):
             lost = lost[stream.spread(offsets_of(packets)[:-1]) + stream.position // self.packet]
         return stream.lose(lost)
 
-    def output_type(self, declared: type, inputs: dict[str, type[Stream]]) -> type:
-        return inputs["stream"]
-
 
 class Erasure(Loss):
     """Lose each frame, or packet, independently."""

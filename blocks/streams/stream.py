@@ -128,8 +128,8 @@ def loss_summary(stream: Stream, lost: np.ndarray) -> Summary:
     opens[1:] &= ~lost[:-1]
     starts = stream.offsets[:-1][stream.lengths > 0]
     opens[starts] = lost[starts]
-    count = np.count_nonzero(lost)
+    count = int(np.count_nonzero(lost))
     return {
         "share erased": Ratio(count, len(stream)),
-        "mean burst": Ratio(count, np.count_nonzero(opens)),
+        "mean burst": Ratio(count, int(np.count_nonzero(opens))),
     }

@@ -1,0 +1,22 @@
+"""The remedy for a mismatch of types: blocks that lead from the one to the other."""
+
+import networkx as nx
+
+from fadeline.blocks import Stream
+from fadeline.blocks.ports import ports_of
+from fadeline.plugins import installed
+
+
+def bridge(have: type, wanted: tuple[type[Stream], ...]) -> str:
+    """Name the blocks along the shortest way between two stream types."""
+    ways = nx.MultiDiGraph()
+    ways.add_nodes_from([have, *wanted])
+    for name, block in installed().usable().items():
+        ports = ports_of(block)
+        for taken in next(iter(ports.process.ports.values()), ()):
+            ways.add_edges_from((taken, given, name) for given in ports.outputs.values())
+    for kind, path in nx.single_source_shortest_path(ways, have).items():
+        if issubclass(kind, wanted):
+            hops = [" or ".join(ways[a][b]) for a, b in nx.utils.pairwise(path)]
+            return f"Put between them: {'; then '.join(hops)}."
+    return "No block leads from the one to the other: wire another node."

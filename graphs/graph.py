@@ -1,0 +1,172 @@
+"""A graph file, checked at every point of its sweep."""
+
+import itertools
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from fadeline.blocks import BadInput, Metric
+from fadeline.blocks.errors import suggest
+
+from .conditions import conditions_of
+from .document import Place, Text, adopt, read, show
+from .faults import Faults
+from .overrides import NODE_KEYS, drafts_at, fill
+from .parameters import construct
+from .shipped import locate
+from .stop import Stop
+from .sweep import Axis, Override, read_sweep
+from .wiring import Node, wire
+
+SECTIONS = ("title", "vars", "nodes", "sweep", "stop", "columns")
+MAX_NODES = 2000
+
+
+@dataclass(frozen=True)
+class Point:
+    """One combination of the axes' values."""
+
+    labels: dict[str, str]
+    nodes: dict[str, Node]
+    """Those that some metric depends on, in running order."""
+    stop: Stop
+
+    @property
+    def metrics(self) -> list[str]:
+        """The names of the nodes that are its outputs."""
+        return [name for name, node in self.nodes.items() if isinstance(node.block, Metric)]
+
+    def __str__(self) -> str:
+        return describe(self.labels)
+
+
+@dataclass(frozen=True)
+class Graph:
+    """All that is to be run."""
+
+    title: str
+    axes: dict[str, list[str]]
+    columns: str | None
+    """The axis that runs across the table."""
+    points: list[Point]
+
+    def select(self, text: str) -> dict[str, str]:
+        """The labels in `axis=label,...`, which must be this graph's."""
+        pairs = (part.partition("=") for part in text.split(",") if part.strip())
+        chosen = {axis.strip(): label.strip() for axis, _, label in pairs}
+        for axis, label in chosen.items():
+            if axis not in self.axes:
+                raise BadInput(f"There is no axis '{axis}'. {suggest(axis, self.axes)}")
+            if label not in self.axes[axis]:
+                raise BadInput(
+                    f"'{axis}' has no label '{label}'. {suggest(label, self.axes[axis])}"
+                )
+        return chosen
+
+
+def describe(labels: Mapping[str, str]) -> str:
+    """A point as it is named in messages."""
+    return ", ".join(f"{axis}={label}" for axis, label in labels.items())
+
+
+def load(graph: str | Path | Mapping[str, Any], settings: Mapping[str, Any] | None = None) -> Graph:
+    """Read a file, a shipped graph or a dict, apply `--set`, and raise all faults as BadInput."""
+    if isinstance(graph, Mapping):
+        top = Text.at("graph", Place("graph", Path.cwd()))
+        tree = adopt(graph, top.place)
+    else:
+        path = locate(graph)
+        top, tree = Text.at(path.stem, Place(str(path), path.parent, line=1)), read(path)
+    if not isinstance(tree, dict):
+        raise BadInput(f"{top.place}: a graph is a mapping with 'nodes'. See 'fadeline graphs'.")
+    faults = Faults()
+    keys = {name: Text.at(name, top.place) for name in SECTIONS} | {str(key): key for key in tree}
+    for key in tree:
+        if key not in SECTIONS:
+            faults.add(key, f"a graph has no section '{key}'. {suggest(key, SECTIONS)}")
+    variables, nodes, sweep = (
+        faults.mapping(keys[name], tree.get(name), "{name: ...}")
+        for name in ("vars", "nodes", "sweep")
+    )
+    if not 0 < len(nodes) <= MAX_NODES:
+        faults.add(keys["nodes"], f"a graph has 1 to {MAX_NODES} 'nodes', not {len(nodes)}.")
+        faults.raise_any()
+    for name in (*variables, *nodes):
+        if name == "stop":
+            faults.add(name, "'stop' names the stop rule, not a var or a node. Rename this.")
+    axes, constant = read_sweep(sweep, settings or {}, faults)
+    columns = show(tree.get("columns", "")) or None
+    if columns and columns not in sweep:
+        faults.add(keys["columns"], f"there is no axis '{columns}'. {suggest(columns, sweep)}")
+    constant.insert(0, Override(keys["stop"], tree.get("stop")))
+    points = _points(keys["nodes"], nodes, variables, axes, constant, faults)
+    faults.raise_any()
+    labels = {str(axis.name): list(axis.cases) for axis in axes}
+    return Graph(show(tree.get("title", top)), labels, columns, points)
+
+
+def _points(
+    where: Text,
+    nodes: dict[Text, Any],
+    variables: dict[Text, Any],
+    axes: list[Axis],
+    constant: list[Override],
+    faults: Faults,
+) -> list[Point]:
+    points = []
+    matched: set[Override] = set()
+    used: set[str] = set()
+    targets: dict[str, set[str]] = defaultdict(set)
+    axes = [axis for axis in axes if axis.cases]
+    combinations = list(itertools.product(*(axis.cases for axis in axes)))
+    faults.points = len(combinations)
+    for combination in combinations:
+        labels = {str(axis.name): label for axis, label in zip(axes, combination, strict=True)}
+        faults.point = describe(labels)
+        overrides = [*constant, *(o for axis in axes for o in axis.cases[labels[axis.name]])]
+        # Whole nodes apply first, then parameters, and then --set in the same order.
+        overrides.sort(key=lambda override: (override.late, "." in override.target))
+        values = variables | {o.target: o.value for o in overrides if o.target in variables}
+        rules = [o for o in overrides if o.target.partition(".")[0] == "stop"]
+        changes = [o for o in overrides if o not in rules and o.target not in variables]
+        drafts = drafts_at(nodes, values, changes, faults)
+        running, dag = wire(drafts, faults)
+        if not dag:
+            faults.add(where, "no node is a metric, so nothing would run. Add one.")
+        for name, node in running.items():
+            node.conditions = conditions_of(drafts[name], drafts, dag, faults)
+        for name in dag:
+            matched.update(drafts[name].overrides)
+            used.update(*drafts[name].vars.values())
+            targets[name].update(getattr(drafts[name].block, "model_fields", ()))
+        matched.update(rules)
+        points.append(Point(labels, running, _stop(rules, values, used, faults)))
+    faults.point = ""
+    pinned = {axis.name for axis in axes if len(axis.cases) == 1}
+    for override in [*constant, *(o for a in axes for case in a.cases.values() for o in case)]:
+        target = override.target
+        if target in variables and target not in used | pinned:
+            faults.add(
+                target,
+                f"no running node uses the var '{target}'. "
+                f"Use ${target} or, if it is an axis, give it one value.",
+            )
+        elif target not in variables and override not in matched:
+            known = [*variables, *(axis.name for axis in axes if axis.named), *targets]
+            known += [f"{name}.{key}" for name in targets for key in (*targets[name], *NODE_KEYS)]
+            remedy = suggest(target, known, "Name a var, or a node that a metric depends on.")
+            faults.add(target, f"'{target}' matches nothing at any point of the sweep. {remedy}")
+    return points
+
+
+def _stop(rules: list[Override], values: dict[Text, Any], used: set[str], faults: Faults) -> Stop:
+    given: dict[Text, Any] = {}
+    for rule in rules:
+        value = fill(rule.value, values, used, faults)
+        if key := rule.target.partition(".")[2]:
+            given[Text.at(key, rule.target.place)] = value
+        else:
+            given = dict(faults.mapping(rule.target, value, "{passes: 4}"))
+    return construct(Stop, given, rules[0].target, faults) or Stop()

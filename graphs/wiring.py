@@ -1,0 +1,156 @@
+"""One point's nodes as a DAG, checked for cycles, types and layouts."""
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import networkx as nx
+
+from fadeline.blocks import Block, Layout, Metric, Source
+from fadeline.blocks.errors import suggest
+from fadeline.blocks.ports import ports_of
+
+from .bridges import bridge
+from .document import Text, is_null, show
+from .faults import Faults
+from .overrides import NODE_KEYS, Draft, Unset
+from .parameters import construct
+
+
+class Wire(NamedTuple):
+    """The output that feeds a port."""
+
+    node: str
+    output: str
+
+
+@dataclass
+class Node:
+    """A block with its parameters, and what feeds its ports."""
+
+    name: str
+    block: Block
+    inputs: dict[str, Wire]
+    outputs: dict[str, type] = field(default_factory=dict)
+    layout: Layout = field(default_factory=dict)
+    conditions: list[dict[str, Block]] = field(default_factory=list)
+    """Asked for by `train`: in each, the blocks that stand in for some nodes upstream."""
+
+
+def build(draft: Draft, changes: dict[Text, Any], faults: Faults) -> Block | None:
+    """The draft's block with its parameters, some of them changed."""
+    given = {k: v for k, v in draft.spec.items() if k not in NODE_KEYS and k not in changes}
+    given |= changes
+    if draft.block is None or any(isinstance(value, Unset) for value in given.values()):
+        return None
+    return construct(draft.block, given, draft.name, faults)
+
+
+def wire(drafts: dict[str, Draft], faults: Faults) -> tuple[dict[str, Node], nx.DiGraph]:
+    """The sound nodes that some metric depends on, in running order, and the DAG of all such."""
+    blocks = {name: build(draft, {}, faults) for name, draft in drafts.items()}
+    links = {name: _links(draft, drafts, faults) for name, draft in drafts.items()}
+    dag = nx.DiGraph()
+    dag.add_nodes_from(drafts)
+    dag.add_edges_from((link.wire.node, name) for name in drafts for link in links[name])
+    # A node whose block is unknown may be a metric, so what feeds it is checked too.
+    ends = [name for name, draft in drafts.items() if issubclass(draft.block or Metric, Metric)]
+    needed = {name for layer in nx.bfs_layers(dag.reverse(copy=False), ends) for name in layer}
+    dag.remove_nodes_from(set(drafts) - needed)
+    place = {name: index for index, name in enumerate(drafts)}
+    try:
+        order = list(nx.lexicographical_topological_sort(dag, key=place.get))
+    except nx.NetworkXUnfeasible:
+        loop = [source for source, _ in nx.find_cycle(dag)]
+        path = " → ".join([*loop, loop[0]])
+        faults.add(drafts[loop[0]].name, f"these nodes form a cycle: {path}. Rewire one of them.")
+        return {}, dag
+    nodes: dict[str, Node] = {}
+    for name in order:
+        if node := _connect(drafts[name], blocks[name], links[name], drafts, nodes, faults):
+            nodes[name] = node
+    sources = [name for name in order if isinstance(blocks[name], Source)]
+    if len(sources) > 1:
+        both = " and ".join(sources)
+        faults.add(
+            drafts[sources[1]].name, f"a graph has one source, not {both}. Sweep to compare."
+        )
+    return nodes, dag
+
+
+class _Link(NamedTuple):
+    port: Text | None
+    """None where the port is to be found from the stream's type."""
+    wire: Wire
+    text: Text
+
+
+def _links(draft: Draft, drafts: dict[str, Draft], faults: Faults) -> list[_Link]:
+    given = draft.spec.get(Text("in"))
+    links = []
+    for port, text in given.items() if isinstance(given, dict) else [(None, given)]:
+        if is_null(text) or isinstance(text, Unset):
+            continue
+        if not isinstance(text, Text):
+            faults.add(draft.name, f"'in' takes a node or {{port: node}}, not {show(text)}.")
+            continue
+        node, _, output = text.partition(".")
+        if node in drafts:
+            links.append(_Link(port, Wire(node, output), text))
+        else:
+            faults.add(text, f"there is no node '{node}'. {suggest(node, drafts)}")
+    return links
+
+
+def _connect(
+    draft: Draft,
+    block: Block | None,
+    links: list[_Link],
+    drafts: dict[str, Draft],
+    nodes: dict[str, Node],
+    faults: Faults,
+) -> Node | None:
+    """Check one node's ports. Types are checked even where parameters are at fault."""
+    if draft.block is None:
+        return None
+    ports, given = ports_of(draft.block), draft.spec.get(Text("in"))
+    first = list(ports.inputs)[:1]
+    named = (
+        given if isinstance(given, dict) else {} if is_null(given) else dict.fromkeys(first, given)
+    )
+    for port in ports.inputs:
+        if is_null(named.get(port)) and not ports.is_optional(port):
+            example = ", ".join(f"{name}: NODE" for name in ports.inputs)
+            faults.add(
+                draft.name, f"'{draft.name}' has no input for '{port}'. Write in: {{{example}}}."
+            )
+    inputs, types = {}, {}
+    for named_port, (source, output), text in links:
+        port = named_port or "".join(first)
+        if port not in ports.inputs:
+            faults.add(text, f"'{draft.name}' has no port '{port}'. {suggest(port, ports.inputs)}")
+            continue
+        if (source_block := drafts[source].block) is None:
+            continue
+        offered = nodes[source].outputs if source in nodes else ports_of(source_block).outputs
+        if output not in offered:
+            choices = [f"{source}.{name}".rstrip(".") for name in offered]
+            faults.add(text, f"'{text}' is not an output. {suggest(text, choices)}")
+        elif issubclass(kind := offered[output], ports.inputs[port]):
+            inputs[str(port)], types[str(port)] = Wire(source, output), kind
+        elif source in nodes or not any(issubclass(k, kind) for k in ports.inputs[port]):
+            wanted = " or ".join(k.__name__ for k in ports.inputs[port])
+            faults.add(
+                text,
+                f"'{draft.name}' needs {wanted} on its port '{port}', but '{text}' gives "
+                f"{kind.__name__}. {bridge(kind, ports.inputs[port])}",
+            )
+    if block is None or any(p not in inputs and not ports.is_optional(p) for p in ports.inputs):
+        return None
+    node = Node(str(draft.name), block, {p: inputs[p] for p in ports.inputs if p in inputs})
+    types = {port: types[port] for port in node.inputs}
+    node.outputs = {name: block.output_type(kind, types) for name, kind in ports.outputs.items()}
+    with faults.at(draft.name, f"{draft.name}: "):
+        node.layout = block.layout(
+            {p: nodes[w.node].layout if w.node in nodes else {} for p, w in node.inputs.items()}
+        )
+    return node

@@ -1,0 +1,48 @@
+"""Results as CSV and JSON."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Iterable
+from dataclasses import asdict
+from typing import Any
+
+from .results import Results
+from .terminal import printable
+
+
+def as_csv(records: Iterable[dict[str, Any]]) -> str:
+    """A header, then a line for each record."""
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    for index, record in enumerate(records):
+        if index == 0:
+            writer.writerow(map(_cell, record))
+        writer.writerow(map(_cell, record.values()))
+    return text.getvalue()
+
+
+def _cell(value: Any) -> Any:
+    if isinstance(value, float):
+        return f"{value:.10g}"
+    if not isinstance(value, str):
+        return value
+    # A spreadsheet runs a cell that starts so as a formula, unless it is just a number.
+    formula = value.lstrip().startswith(("=", "+", "-", "@"))
+    return "'" * (formula and not re.fullmatch(r"[-+][\d.]+([eE][-+]?\d+)?", value)) + printable(
+        value
+    )
+
+
+def as_json(results: Results, traces: list) -> str:
+    """The records with the title and notes, and the edges of the points asked for."""
+    document = {
+        "title": results.title,
+        "synthetic": any(row.synthetic for row in results.rows),
+        "notes": results.notes,
+        "axes": results.axes,
+        "rows": list(results),
+        "edges": [{"point": labels, "nodes": list(map(asdict, nodes))} for labels, nodes in traces],
+    }
+    return json.dumps(document, indent=1) + "\n"

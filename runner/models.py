@@ -1,0 +1,39 @@
+"""The model cache: plain arrays on disk, under a digest of all that made them."""
+
+import os
+import tempfile
+import zipfile
+from pathlib import Path
+
+import numpy as np
+
+from fadeline.blocks.folders import cache_folder
+
+Arrays = dict[str, np.ndarray]
+
+
+def load(key: str) -> Arrays | None:
+    """What was saved under the key. A damaged file, which fails its checksums, counts as absent."""
+    try:
+        with zipfile.ZipFile(_path(key)) as archive:
+            if archive.testzip():
+                return None
+        with np.load(_path(key), allow_pickle=False) as file:
+            names = file["names"].tolist()
+            return {name: file[f"arr_{index}"] for index, name in enumerate(names)}
+    except Exception:  # Damage shows as almost any error of zipfile's or NumPy's.
+        return None
+
+
+def save(key: str, arrays: Arrays) -> None:
+    """Write whole or not at all, so that other runs may share the cache."""
+    path = _path(key)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+        draft = Path(folder) / path.name
+        np.savez(draft, *arrays.values(), names=np.array(list(arrays), dtype=str))
+        os.replace(draft, path)
+
+
+def _path(key: str) -> Path:
+    return cache_folder() / "models" / f"{key}.npz"

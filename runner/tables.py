@@ -1,0 +1,108 @@
+"""Results laid out as in the papers: one axis across, the others down."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from rich import box
+from rich.cells import cell_len
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from fadeline.graphs.graph import describe
+
+from .results import Results, Row, Trace
+from .terminal import printable
+
+
+@dataclass(frozen=True)
+class Grid:
+    """One metric's table."""
+
+    caption: str
+    down: list[str]
+    across: list[str]
+    cells: dict[tuple[str, ...], dict[str, Row]]
+    """By the labels of the axes that run down, then by the heading above."""
+
+
+def grids(results: Results) -> Iterator[Grid]:
+    """A table for each metric's main figure."""
+    swept = [axis for axis, labels in results.axes.items() if len(labels) > 1]
+    across = results.columns if results.columns in swept else swept[-1] if swept[1:] else None
+    down = [axis for axis in results.axes if axis != across]
+    for metric in dict.fromkeys(row.metric for row in results.rows if "." not in row.metric):
+        rows = [row for row in results.rows if row.metric == metric]
+        cells: dict[tuple[str, ...], dict[str, Row]] = {}
+        for row in rows:
+            heading = row.labels[across] if across else metric
+            cells.setdefault(tuple(row.labels[axis] for axis in down), {})[heading] = row
+        caption = (
+            metric + f" ({rows[0].unit})" * bool(rows[0].unit) + f" by {across}" * bool(across)
+        )
+        yield Grid(caption, down, results.axes[across] if across else [metric], cells)
+
+
+def number(value: float | None, unit: str) -> str:
+    """With the digits that the papers give."""
+    return "n/a" if value is None else format(value, {"%": ".2f", "dB": ".3f"}.get(unit, ".3g"))
+
+
+def cell(row: Row | None) -> tuple[str, str]:
+    """A value and its interval."""
+    if row is None:
+        return "", ""
+    bounds = (
+        "" if row.low is None else f"{number(row.low, row.unit)} to {number(row.high, row.unit)}"
+    )
+    return number(row.value, row.unit), bounds
+
+
+def print_results(results: Results, console: Console) -> None:
+    """The title, the tables and the notes. A table too wide for the terminal is cut in parts."""
+    mark = " (synthetic speech)" * any(row.synthetic for row in results.rows)
+    console.print(printable(results.title) + mark, style="bold")
+    for grid in grids(results):
+        console.print(printable(f"\n{grid.caption}, with 95 % intervals"))
+        cells = [cell(row) for line in grid.cells.values() for row in line.values()]
+        widest = max(cell_len(text) for texts in [grid.across, *cells] for text in texts) + 3
+        stub = sum(
+            max(map(cell_len, texts)) + 3 for texts in zip(grid.down, *grid.cells, strict=True)
+        )
+        fit = max(1, (console.width - stub) // widest)
+        for start in range(0, len(grid.across), fit):
+            console.print(_table(grid, grid.across[start : start + fit]))
+    for note in results.notes:
+        console.print(printable(note))
+
+
+def _table(grid: Grid, across: list[str]) -> Table:
+    table = Table(*map(printable, grid.down), box=box.SIMPLE_HEAD, show_edge=False)
+    for heading in across:
+        table.add_column(printable(heading), justify="right")
+    for labels, line in grid.cells.items():
+        pairs = [cell(line.get(heading)) for heading in across]
+        figures = [Text.assemble(value, ("\n" + bounds, "dim")) for value, bounds in pairs]
+        table.add_row(*map(printable, labels), *figures)
+    return table
+
+
+def edge_text(figures: dict[str, float]) -> str:
+    """An edge's metrics on one line."""
+    return ", ".join(
+        f"{name} {value:,.0f}" if value >= 1000 else f"{name} {value:.3g}"
+        for name, value in figures.items()
+    )
+
+
+def print_traces(labels: dict[str, str], traces: list[Trace], console: Console) -> None:
+    """One point's edges and nodes."""
+    console.print(printable(f"\nOne pass{' at ' * bool(labels)}{describe(labels)}"))
+    table = Table("node", "block", "ms", "gives", "metrics", box=box.SIMPLE_HEAD, show_edge=False)
+    for trace in traces:
+        lead = [trace.node, trace.block, f"{1000 * trace.activity.seconds:.1f}"]
+        for output, kind in trace.types.items():
+            metrics = edge_text(trace.activity.outputs.get(output, {}))
+            table.add_row(*map(printable, [*lead, f"{output}: " * bool(output) + kind, metrics]))
+            lead = ["", "", ""]
+    console.print(table)

@@ -1,0 +1,58 @@
+"""The shipped graphs, end to end."""
+
+import json
+
+import pytest
+
+from fadeline.runner import run
+
+RHO_INDEPENDENT = [98.52, 98.52, 98.47, 98.39, 98.11, 97.61, 96.01]
+RHO_BURSTY = [98.07, 97.55, 97.84, 97.37, 97.03, 97.15, 96.87, 96.09]
+
+
+def figures(graph, metric, **settings):
+    results = run(graph, settings, workers=1)
+    return {tuple(row.labels.values()): row.value for row in results.rows if row.metric == metric}
+
+
+def test_independent_loss_on_real_speech(shared):
+    corpus = shared / "speech" / "fsdd"
+    rho = figures("independent-loss", "accuracy", corpus=corpus, receiver="rho")
+    assert rho["0", "rho"] >= 99
+    assert all(ours >= theirs for ours, theirs in zip(rho.values(), RHO_INDEPENDENT, strict=True))
+    worst = figures("independent-loss", "accuracy", corpus=corpus, loss=0.6)
+    assert worst["0.6", "rho"] > worst["0.6", "repeat"] > worst["0.6", "drop"]
+
+
+def test_bursty_loss_on_real_speech(shared):
+    rho = figures("bursty-loss", "accuracy", corpus=shared / "speech" / "fsdd", receiver="rho")
+    assert all(ours >= theirs for ours, theirs in zip(rho.values(), RHO_BURSTY, strict=True))
+
+
+def test_unseen_speakers(shared):
+    corpus = shared / "speech" / "an4-digits"
+    found = figures("independent-loss", "accuracy", corpus=corpus, loss=0, receiver="rho")
+    assert found["0", "rho"] >= 94.7
+
+
+@pytest.mark.parametrize("form", ["table", "csv", "json"])
+def test_synthetic_speech_is_labelled(fadeline, form):
+    settings = ["--set=loss=0.6", "--set=stop.passes=1", "--workers=1"]
+    out = fadeline("run", "independent-loss", *settings, "--format", form).stdout
+    assert "synthetic" in out
+    if form == "json":
+        found = {
+            r["receiver"]: r["value"] for r in json.loads(out)["rows"] if r["metric"] == "accuracy"
+        }
+        assert found["rho"] > 85 > found["drop"]
+
+
+def test_everything_lost_is_everything_deleted():
+    found = figures("independent-loss", "accuracy.deletions", loss=1, **{"stop.passes": 1})
+    assert set(found.values()) == {100}
+
+
+def test_a_plugin_swaps_in_with_one_line(desk, cache, monkeypatch):
+    monkeypatch.setenv("FADELINE_CACHE", str(cache))
+    settings = {"receiver": "repeat", "conceal": "{block: toys.py:Fade, decay: 0.9}"}
+    assert figures("independent-loss", "accuracy", loss=0.3, **settings)["0.3", "repeat"] > 85
