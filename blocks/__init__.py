@@ -5,22 +5,37 @@ from .catalog import Catalog, Item
 from .counts import Counts, Tally
 from .errors import BadInput
 from .layout import Layout
-from .streams import Audio, Features, Losable, Ratio, Stream, Words
+from .streams import (
+    Audio,
+    Candidates,
+    Codewords,
+    Features,
+    Indices,
+    Losable,
+    Ratio,
+    Received,
+    Stream,
+    Words,
+)
 
 __all__ = [
     "Audio",
     "BadInput",
     "Block",
+    "Candidates",
     "Catalog",
     "Channel",
+    "Codewords",
     "Counts",
     "Features",
+    "Indices",
     "Item",
     "Layout",
     "Losable",
     "Metric",
     "Progress",
     "Ratio",
+    "Received",
     "Source",
     "Stream",
     "Tally",

@@ -148,9 +148,12 @@ def _connect(
         return None
     node = Node(str(draft.name), block, {p: inputs[p] for p in ports.inputs if p in inputs})
     types = {port: types[port] for port in node.inputs}
-    node.outputs = {name: block.output_type(kind, types) for name, kind in ports.outputs.items()}
     with faults.at(draft.name, f"{draft.name}: "):
+        node.outputs = {
+            name: block.output_type(kind, types) for name, kind in ports.outputs.items()
+        }
         node.layout = block.layout(
             {p: nodes[w.node].layout if w.node in nodes else {} for p, w in node.inputs.items()}
         )
-    return node
+        return node
+    return None

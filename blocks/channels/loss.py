@@ -1,13 +1,15 @@
-"""Channels that lose frames, or packets of frames."""
+"""Channels that lose frames, symbols or bits, alone or in packets."""
 
-from typing import Annotated
+from typing import Annotated, Any, get_type_hints
 
 import numba
 import numpy as np
 from pydantic import Field, model_validator
 
 from ..block import Channel
+from ..errors import BadInput
 from ..streams import Losable, Stream, offsets_of
+from ..streams.stream import Unit
 
 Probability = Annotated[float, Field(ge=0, le=1)]
 
@@ -15,22 +17,36 @@ Probability = Annotated[float, Field(ge=0, le=1)]
 class Loss(Channel):
     """A loss process: `draw` says which packets go, and the stream's type says what that does."""
 
-    packet: int = Field(1, ge=1, le=10**9, description="Frames that are lost or kept together.")
+    unit: Unit = Field("frame", description="What is lost. Bits and symbols are of codewords.")
+    packet: int = Field(1, ge=1, le=10**9, description="Units that are lost or kept together.")
 
     def draw(self, packets: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """True for each lost packet, given the number of packets in each utterance."""
         raise NotImplementedError
 
     def process(self, stream: Losable, rng: np.random.Generator) -> Stream:
-        packets = -(-stream.lengths // self.packet)
+        parts = stream.parts(self.unit)
+        units = Stream(ids=stream.ids, offsets=stream.offsets * parts)
+        packets = -(-units.lengths // self.packet)
         lost = self.draw(packets, rng)
         if self.packet > 1:
-            lost = lost[stream.spread(offsets_of(packets)[:-1]) + stream.position // self.packet]
-        return stream.lose(lost)
+            lost = lost[units.spread(offsets_of(packets)[:-1]) + units.position // self.packet]
+        return stream.lose(lost if self.unit == "frame" else lost.reshape(-1, parts))
+
+    @staticmethod
+    def noiseless(stream: Losable) -> Stream:
+        return stream.lose(np.zeros(len(stream), bool))
+
+    def output_type(self, declared: type, inputs: dict[str, type[Stream]]) -> type:
+        kind: Any = inputs["stream"]
+        if self.unit != "frame" and kind.parts is Losable.parts:
+            raise BadInput(f"{kind.__name__} has no {self.unit}s to lose. Set unit: frame.")
+        left = get_type_hints(kind.lose).get("return")
+        return left if isinstance(left, type) and not issubclass(kind, left) else kind
 
 
 class Erasure(Loss):
-    """Lose each frame, or packet, independently."""
+    """Lose each frame, symbol, bit or packet independently."""
 
     p: Probability = Field(description="Probability of loss.")
 
@@ -39,7 +55,7 @@ class Erasure(Loss):
 
 
 class Gilbert(Loss):
-    """Lose frames, or packets, in bursts: the Gilbert-Elliott channel.
+    """Lose frames, symbols, bits or packets in bursts: the Gilbert-Elliott channel.
 
     Fig. 2 of Bernard and Alwan. Each utterance starts from the stationary distribution.
     """

@@ -1,8 +1,30 @@
 """What travels on an edge."""
 
 from .audio import Audio
+from .candidates import Candidates, Lists
+from .codewords import Code, Codewords, Received
 from .features import Features
+from .indices import Coded, Indices
+from .quantizer import JointGmm, Quantizer
 from .stream import Losable, Ratio, Stream, Summary, offsets_of
 from .words import Words
 
-__all__ = ["Audio", "Features", "Losable", "Ratio", "Stream", "Summary", "Words", "offsets_of"]
+__all__ = [
+    "Audio",
+    "Candidates",
+    "Code",
+    "Coded",
+    "Codewords",
+    "Features",
+    "Indices",
+    "JointGmm",
+    "Lists",
+    "Losable",
+    "Quantizer",
+    "Ratio",
+    "Received",
+    "Stream",
+    "Summary",
+    "Words",
+    "offsets_of",
+]

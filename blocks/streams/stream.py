@@ -3,7 +3,7 @@
 import dataclasses
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Self
+from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 
@@ -19,6 +19,7 @@ class Ratio(NamedTuple):
 
 
 Summary = dict[str, float | Ratio]
+Unit = Literal["frame", "symbol", "bit"]
 
 
 def offsets_of(lengths: Sequence[int] | np.ndarray) -> np.ndarray:
@@ -117,8 +118,12 @@ class Stream:
 class Losable(Stream):
     """A stream that a loss channel can act on."""
 
+    def parts(self, unit: Unit) -> int:
+        """How many of these units a row has. A type with symbols or bits overrides this."""
+        return 1
+
     def lose(self, lost: np.ndarray) -> Stream:
-        """What is left when the rows marked in `lost` are destroyed."""
+        """What is left when the rows marked in `lost`, (rows,) or (rows, parts), are destroyed."""
         raise NotImplementedError
 
 

@@ -1,0 +1,112 @@
+"""What enters a channel, and what leaves it."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from ..layout import Layout
+from .indices import Coded
+from .stream import Losable, Ratio, Summary, Unit
+
+CERTAIN = 1e6
+"""The reliability of a channel that makes no errors: finite, so that likelihoods are too."""
+
+
+@dataclass(frozen=True, eq=False)
+class Code:
+    """A binary linear code. An index's bits, most significant first, multiply the generator."""
+
+    generator: np.ndarray
+    """(k, n) uint8, of full rank."""
+    symbol_bits: int = 1
+    """Above 1 for the binary image of a Reed-Solomon code over GF(2^symbol_bits)."""
+
+    @property
+    def k(self) -> int:
+        """Bits in an index."""
+        return self.generator.shape[0]
+
+    @property
+    def n(self) -> int:
+        """Bits in a codeword."""
+        return self.generator.shape[1]
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class _OnChannel(Coded, Losable):
+    code: Code
+
+    def parts(self, unit: Unit) -> int:
+        return {"frame": 1, "symbol": self.code.n // self.code.symbol_bits, "bit": self.code.n}[
+            unit
+        ]
+
+    def layout(self) -> Layout:
+        return super().layout() | {"n": self.code.n, "symbol_bits": self.code.symbol_bits}
+
+    def summary(self) -> Summary:
+        return super().summary() | self.bit_rate(self.code.n)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Received(_OnChannel):
+    """For each bit, y = gain · x + noise, where x is +1 for a 0 and -1 for a 1.
+
+    Every channel on codewords gives this, so every decoder reads every channel rightly. An erased
+    bit has value and gain zero, and a binary channel gives values of ±1.
+    """
+
+    values: np.ndarray
+    """(frames, n) float32."""
+    gains: np.ndarray
+    """(frames, n) float32, known to the receiver."""
+    reliability: np.ndarray
+    """(frames,) float32: a bit's log-likelihood ratio is reliability · gain · value.
+
+    That is 4 Es/N0 in Gaussian noise, and log((1 - p) / p) on a binary symmetric channel.
+    """
+    errors: bool
+    """A bit that is not erased may still be wrong."""
+
+    def lose(self, lost: np.ndarray) -> Self:
+        parts = lost if lost.ndim == 2 else lost[:, None]
+        kept = (~parts).repeat(self.code.n // parts.shape[1], axis=1)
+        values = np.where(kept, self.values, np.float32(0))
+        return self.replace(values=values, gains=self.gains * kept)
+
+    def layout(self) -> Layout:
+        return super().layout() | {"errors": self.errors}
+
+    def summary(self) -> Summary:
+        erased = self.gains.size - int(np.count_nonzero(self.gains != 0))
+        return super().summary() | {"share erased": Ratio(erased, self.gains.size)}
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Codewords(_OnChannel):
+    """One codeword a frame."""
+
+    bits: np.ndarray
+    """(frames, n) uint8."""
+
+    def symbols(self) -> np.ndarray:
+        """The bits as BPSK symbols of unit energy, float32."""
+        return np.subtract(1, 2 * self.bits, dtype=np.float32)
+
+    def received(
+        self, values: np.ndarray, gains: np.ndarray | None = None, reliability: float | None = None
+    ) -> Received:
+        """What a channel made of them. With no `reliability`, it is one that makes no errors."""
+        level = CERTAIN if reliability is None else min(reliability, CERTAIN)
+        return Received(
+            **self.heritage(),
+            code=self.code,
+            values=values,
+            gains=np.ones_like(values) if gains is None else gains,
+            reliability=np.full(len(self), level, np.float32),
+            errors=reliability is not None,
+        )
+
+    def lose(self, lost: np.ndarray) -> Received:
+        return self.received(self.symbols()).lose(lost)

@@ -1,0 +1,53 @@
+"""What a receiver knows about the sender's quantizer."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..layout import Layout
+
+
+@dataclass(frozen=True, eq=False)
+class JointGmm:
+    """Eq. 1 to 3 of Subramaniam et al.: the density of a frame X with its predecessor Y.
+
+    X takes the first d places of each mean, and Y the last d.
+    """
+
+    weights: np.ndarray
+    """(m,) the α_i."""
+    means: np.ndarray
+    """(m, 2d)."""
+    covariances: np.ndarray
+    """(m, 2d, 2d)."""
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Quantizer:
+    """A quantizer's model subclasses this, and travels with the indices that it makes."""
+
+    bits: int
+    size: int
+    """Indices from `size` up to 2^bits are never sent, and so are never candidates."""
+    width: int
+    kind: str
+    """Of the features that it quantizes."""
+    source: JointGmm
+    predictive: bool = False
+    """An index has no fixed value: only `decode` can be used."""
+
+    def points(self, indices: np.ndarray) -> np.ndarray:
+        """The code point X of each index, (indices, width)."""
+        raise NotImplementedError
+
+    def log_volumes(self, indices: np.ndarray, points: np.ndarray) -> np.ndarray:
+        """log V(X) of eq. 12, up to one constant, for these indices and their points."""
+        raise NotImplementedError
+
+    def decode(self, indices: np.ndarray, erased: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+        """The values of successive frames. Those of erased frames mean nothing."""
+        return self.points(indices)
+
+    def layout(self) -> Layout:
+        """The facts that hold on every edge from the quantizer to the source decoder."""
+        return {"width": self.width, "kind": self.kind, "predictive": self.predictive}
