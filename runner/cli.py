@@ -1,5 +1,6 @@
 """The `fadeline` command. Each subcommand imports what it needs, so that --help is instant."""
 
+import io
 import sys
 from pathlib import Path
 from typing import Any
@@ -48,6 +49,8 @@ _set_option = click.option(
 @click.version_option(package_name="fadeline")
 def main() -> None:
     """Simulate speech, and its recognition, on a bad channel."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
 
 
 @main.command()

@@ -1,5 +1,6 @@
 """Results laid out as in the papers: one axis across, the others down."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -52,10 +53,13 @@ def cell(row: Row | None) -> tuple[str, str]:
     """A value and its interval."""
     if row is None:
         return "", ""
-    bounds = (
-        "" if row.low is None else f"{number(row.low, row.unit)} to {number(row.high, row.unit)}"
-    )
-    return number(row.value, row.unit), bounds
+    if row.low is None or row.high is None:
+        return number(row.value, row.unit), ""
+    if row.unit == "%":
+        # Rounded outwards to one decimal, so that a table of seven columns fits a terminal.
+        low, high = math.floor(10 * row.low + 1e-9) / 10, math.ceil(10 * row.high - 1e-9) / 10
+        return number(row.value, row.unit), f"{low:.1f}–{high:.1f}".replace("–100.0", "–100")
+    return number(row.value, row.unit), f"{number(row.low, row.unit)}–{number(row.high, row.unit)}"
 
 
 def print_results(results: Results, console: Console) -> None:
@@ -65,19 +69,22 @@ def print_results(results: Results, console: Console) -> None:
     for grid in grids(results):
         console.print(printable(f"\n{grid.caption}, with 95 % intervals"))
         cells = [cell(row) for line in grid.cells.values() for row in line.values()]
-        widest = max(cell_len(text) for texts in [grid.across, *cells] for text in texts) + 3
+        widest = max(cell_len(text) for texts in [grid.across, *cells] for text in texts) + 1
         stub = sum(
-            max(map(cell_len, texts)) + 3 for texts in zip(grid.down, *grid.cells, strict=True)
+            max(map(cell_len, texts)) + 1 for texts in zip(grid.down, *grid.cells, strict=True)
         )
         fit = max(1, (console.width - stub) // widest)
+        gap = 2 if fit > 1.5 * len(grid.across) else 0
         for start in range(0, len(grid.across), fit):
-            console.print(_table(grid, grid.across[start : start + fit]))
+            console.print(_table(grid, grid.across[start : start + fit], gap))
     for note in results.notes:
         console.print(printable(note))
 
 
-def _table(grid: Grid, across: list[str]) -> Table:
-    table = Table(*map(printable, grid.down), box=box.SIMPLE_HEAD, show_edge=False)
+def _table(grid: Grid, across: list[str], gap: int) -> Table:
+    table = Table(
+        *map(printable, grid.down), box=box.SIMPLE_HEAD, show_edge=False, padding=(0, gap, 0, 0)
+    )
     for heading in across:
         table.add_column(printable(heading), justify="right")
     for labels, line in grid.cells.items():
