@@ -57,7 +57,7 @@ class Channel(Block):
     keeps_layout = True
 
     @staticmethod
-    def noiseless(stream: Any) -> Any:
+    def noiseless(stream: Any, *others: Any) -> Any:
         """What arrives when nothing goes wrong. As a static method it is shared by all points."""
         return stream
 

@@ -22,7 +22,7 @@ class Catalog:
     train: Sequence[Item]
     test: Sequence[Item]
     digest: str = ""
-    """Of all outside data that the items are made from."""
+    """Of the data behind the items. Without one, all files under the Path parameters are read."""
     notes: tuple[str, ...] = ()
     """Shown with every result."""
     synthetic: bool = False

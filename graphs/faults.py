@@ -1,5 +1,6 @@
 """Collecting every fault of a graph, so that all are reported at once."""
 
+import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -26,12 +27,15 @@ class Faults:
 
     @contextmanager
     def at(self, where: Text, prefix: str = "") -> Iterator[None]:
-        """Record any BadInput raised inside, and carry on after the block."""
+        """Record whatever a block's own code raises inside, and carry on."""
         try:
             yield
         except BadInput as error:
             for message in error.args:
                 self.add(where, f"{prefix}{message}")
+        except Exception as error:
+            last = traceback.extract_tb(error.__traceback__)[-1]
+            self.add(where, f"{prefix}{error!r} at {last.filename}:{last.lineno}.")
 
     def mapping(self, key: Text, value: Any, example: str) -> dict[Text, Any]:
         """The value of a key that must hold a mapping, or nothing."""

@@ -1,5 +1,6 @@
 """From typed text to a block's parameters, by their declared types."""
 
+import os
 import re
 from collections.abc import Iterator
 from decimal import Decimal
@@ -7,7 +8,7 @@ from pathlib import Path
 from types import NoneType
 from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, PydanticUserError, ValidationError
 from pydantic_core import ErrorDetails
 
 from fadeline.blocks.errors import suggest
@@ -23,6 +24,9 @@ def construct(model: type[M], given: dict[Text, Any], owner: Text, faults: Fault
     missing: list[Text] = []
     try:
         instance = model.model_validate(_convert(given, model, missing))
+    except PydanticUserError as error:
+        faults.add(owner, f"{model.__name__} is wrongly declared: {error.message.splitlines()[0]}")
+        return None
     except ValidationError as error:
         instance, reported = None, set()
         # A union fails once for each of its members: the first says enough.
@@ -57,8 +61,8 @@ def _convert(value: Any, hint: Any, missing: list[Text]) -> Any:
     if NoneType in kinds and is_null(value):
         return None
     if Path in kinds:
-        path = value.place.folder / Path(value).expanduser()
-        if not (value and path.exists()):
+        path = value.place.folder / os.path.expanduser(value)
+        if not (value and os.path.exists(path)):
             missing.append(value)
         return path.resolve()
     if kinds & {int, float} and re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,3})?", value):

@@ -1,5 +1,6 @@
 """The graphs that come with Fadeline."""
 
+import os
 from pathlib import Path
 
 from fadeline.blocks import BadInput
@@ -15,7 +16,7 @@ def shipped() -> dict[str, Path]:
 
 def locate(graph: str | Path, folder: Path = Path()) -> Path:
     """The file meant by a path or a shipped name."""
-    path, names = folder / Path(graph).expanduser(), shipped()
+    path, names = folder / os.path.expanduser(graph), shipped()
     if path.exists() and not path.is_dir():
         return path
     if str(graph) in names:

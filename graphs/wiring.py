@@ -42,7 +42,9 @@ def build(draft: Draft, changes: dict[Text, Any], faults: Faults) -> Block | Non
     given |= changes
     if draft.block is None or any(isinstance(value, Unset) for value in given.values()):
         return None
-    return construct(draft.block, given, draft.name, faults)
+    with faults.at(draft.name, f"{draft.name}: "):
+        return construct(draft.block, given, draft.name, faults)
+    return None
 
 
 def wire(drafts: dict[str, Draft], faults: Faults) -> tuple[dict[str, Node], nx.DiGraph]:

@@ -2,17 +2,19 @@
 
 import hashlib
 import inspect
+import os
 import sys
 import traceback
 from pathlib import Path
 from types import ModuleType
 
-import cloudpickle
-
 from fadeline.blocks import BadInput, Block
 from fadeline.blocks.errors import suggest
 
 from .registry import installed, require_block
+
+sources: dict[str, tuple[Path, bytes]] = {}
+"""Of the files loaded so far, by module name."""
 
 
 def find(name: str, folder: Path) -> type[Block]:
@@ -20,7 +22,8 @@ def find(name: str, folder: Path) -> type[Block]:
     file, colon, wanted = name.rpartition(":") if not name.endswith(".py") else (name, ":", "")
     if not colon:
         return installed().find(name)
-    module = _load((folder / Path(file).expanduser()).resolve())
+    path = (folder / os.path.expanduser(file)).resolve()
+    module = module_of(path, _read(path))
     if not hasattr(module, wanted):
         classes = inspect.getmembers(module, inspect.isclass)
         own = [n for n, c in classes if issubclass(c, Block) and c.__module__ == module.__name__]
@@ -30,29 +33,29 @@ def find(name: str, folder: Path) -> type[Block]:
     return require_block(getattr(module, wanted), name)
 
 
-def _load(path: Path) -> ModuleType:
+def _read(path: Path) -> bytes:
     try:
-        source = path.read_bytes()
+        return path.read_bytes()
     except OSError as error:
         raise BadInput(f"{path}: {error.strerror}.") from error
-    # Named by its content, so that an edited file is loaded afresh.
+
+
+def module_of(path: Path, source: bytes) -> ModuleType:
+    """Run a plugin's source once. Its name follows its content, so an edit is loaded afresh."""
     name = f"fadeline_file_{hashlib.sha256(bytes(path) + source).hexdigest()[:16]}"
     if name not in sys.modules:
+        # It may import its neighbours, but they hide no installed module.
+        sys.path += [str(path.parent)] * (str(path.parent) not in sys.path)
         module = sys.modules[name] = ModuleType(name)
         module.__file__ = str(path)
         try:
             exec(compile(source, path, "exec", dont_inherit=True), vars(module))
         except (Exception, SystemExit) as error:
             del sys.modules[name]
-            lines = [
-                f.lineno
-                for f in traceback.extract_tb(error.__traceback__)
-                if f.filename == str(path)
-            ]
-            where = f"{path}:{lines[-1]}" if lines else path
+            frames = traceback.extract_tb(error.__traceback__)
+            lines = [f":{frame.lineno}" for frame in frames if frame.filename == str(path)]
             raise BadInput(
-                f"The plugin {where} is broken: {type(error).__name__}: {error}"
+                f"The plugin {path}{''.join(lines[-1:])} is broken: {type(error).__name__}: {error}"
             ) from error
-        # Workers get the code itself, as they may not have the file.
-        cloudpickle.register_pickle_by_value(module)
+        sources[name] = path, source
     return sys.modules[name]

@@ -1,10 +1,13 @@
 """What a block's code is: its package's source, the code as loaded, and the libraries it uses."""
 
+import dis
 import inspect
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import cache
-from importlib.metadata import version
+from importlib.metadata import packages_distributions, version
+from importlib.util import find_spec
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
@@ -17,6 +20,8 @@ from fadeline.blocks import Block
 from .digests import digest, digest_bytes, digest_files
 
 LIBRARIES = ("fadeline", "numpy", "scipy", "numba", "soundfile", "soxr", "rapidfuzz")
+_SETTLED = {"__main__", "pydantic", *LIBRARIES, *sys.stdlib_module_names}
+_distributions = cache(packages_distributions)
 
 
 @cache
@@ -32,22 +37,51 @@ def digest_code(block: type[Block]) -> str:
         for base in block.__mro__
         if issubclass(base, Block) and not base.__module__.startswith("fadeline.blocks.")
     ]
+    files = [
+        root for base in own if base.__module__ != "__main__" for root in _roots(base.__module__)
+    ]
     loaded = [list(_as_loaded(base, base.__module__, set())) for base in own]
-    return digest(block.__qualname__, _built_in(), [_package(b.__module__) for b in own], loaded)
+    return digest(block.__qualname__, _built_in(), _with_imports(files), loaded)
 
 
 @cache
 def _built_in() -> str:
-    return digest(versions(), _package(fadeline.blocks.__name__, whole=False))
+    return digest(versions(), digest_files(Path(fadeline.blocks.__file__).parent, "*.py"))
 
 
-def _package(module: str, whole: bool = True) -> list[str]:
-    """The source of a module's package. A script is left out: most of it is not the block."""
-    top = sys.modules.get(module.partition(".")[0] if whole else module)
-    if module == "__main__" or not (top and (hasattr(top, "__path__") or hasattr(top, "__file__"))):
-        return []
-    roots = [Path(root) for root in getattr(top, "__path__", None) or [str(top.__file__)]]
-    return [digest_files(root, "*.py") for root in roots if root.exists()]
+def _roots(module: str) -> list[Path]:
+    """The folders of a module's package, or else its file."""
+    name = module.partition(".")[0]
+    if top := sys.modules.get(name):
+        roots = getattr(top, "__path__", [getattr(top, "__file__", None)])
+    else:
+        spec = find_spec(name) if name else None
+        roots = (spec.submodule_search_locations or [spec.origin]) if spec else []
+    return [Path(root) for root in roots if root and Path(root).exists()]
+
+
+def _with_imports(files: list[Path], imports: Iterable[str] = ()) -> dict[str, Any]:
+    """Source files, the source of what they import, and the versions of installed libraries."""
+    found: dict[str, Any] = {}
+    files, names = list(files), set(imports)
+    while files or names:
+        if files:
+            root = files.pop()
+            found[digest_files(root, "*.py")] = None
+            for path in root.rglob("*.py") if root.is_dir() else [root]:
+                with suppress(SyntaxError, ValueError):
+                    names.update(_imports(compile(path.read_bytes(), path, "exec")))
+        elif (name := names.pop().partition(".")[0]) not in {*found, *_SETTLED}:
+            roots = _roots(name)
+            installed = [root for root in roots if root.parent.name.endswith("-packages")]
+            found[name] = installed and [version(each) for each in _distributions().get(name, [])]
+            files += [] if found[name] else roots
+    return found
+
+
+def _imports(code: CodeType) -> Iterator[str]:
+    for part in _nested(code):
+        yield from (op.argval for op in dis.get_instructions(part) if op.opname == "IMPORT_NAME")
 
 
 def _as_loaded(value: Any, home: str, seen: set[int]) -> Iterator[str]:
@@ -65,11 +99,7 @@ def _as_loaded(value: Any, home: str, seen: set[int]) -> Iterator[str]:
     elif id(value) in seen:
         return
     elif isinstance(value, ModuleType | type | FunctionType) and _module(value) != home:
-        name = _module(value).partition(".")[0]
-        release = getattr(sys.modules.get(name), "__version__", None)
-        settled = release or name == "fadeline" or name in sys.stdlib_module_names
-        yield f"{name} {getattr(value, '__qualname__', '')}"
-        yield str(release if settled else _package(name))
+        yield digest(getattr(value, "__qualname__", ""), _with_imports([], [_module(value)]))
     elif (parts := _parts(value)) is not None:
         seen |= {id(value)} if isinstance(value, type | FunctionType) else set()
         for part in parts:
@@ -91,13 +121,18 @@ def _parts(value: Any) -> list[Any] | None:
     if isinstance(value, dict):
         return list(value.items())
     if isinstance(value, CodeType):
-        return [value.co_code, value.co_names, value.co_consts]
+        return [
+            value.co_code,
+            value.co_names,
+            value.co_consts,
+            digest(_with_imports([], _imports(value))),
+        ]
     if isinstance(value, FunctionType):
-        used = [value.__globals__.get(name) for name in _names(value.__code__)]
+        used = [value.__globals__.get(name) for c in _nested(value.__code__) for name in c.co_names]
         cells = [cell.cell_contents for cell in value.__closure__ or ()]
         return [value.__code__, value.__defaults__, value.__kwdefaults__, cells, used]
     if isinstance(value, type):
-        machinery = ("__", "_abc", "model_")
+        machinery = ("__", "_abc")
         return [
             (name, item)
             for name, item in vars(value).items()
@@ -107,8 +142,8 @@ def _parts(value: Any) -> list[Any] | None:
     return None
 
 
-def _names(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
+def _nested(code: CodeType) -> Iterator[CodeType]:
+    yield code
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield from _names(constant)
+            yield from _nested(constant)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from fadeline.blocks import BadInput
-from fadeline.blocks.arrays import flatten
+from fadeline.blocks.arrays import pack
 
 
 def digest_bytes(data: bytes) -> str:
@@ -23,9 +23,10 @@ def digest(*parts: Any) -> str:
 
 def digest_arrays(value: Any) -> str:
     """Of a stream, a model, or a dict of them."""
-    state = hashlib.sha256()
-    for path, array in flatten(value):
-        state.update(f"{path} {array.dtype} {array.shape}".encode())
+    arrays: list[np.ndarray] = []
+    state = hashlib.sha256(json.dumps(pack(value, arrays)).encode())
+    for array in arrays:
+        state.update(f"{array.dtype} {array.shape}".encode())
         state.update(np.ascontiguousarray(array).reshape(-1).view(np.uint8).data)
     return state.hexdigest()[:32]
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import cloudpickle
 
-from fadeline.blocks import Block, Source
+from fadeline.blocks import Block
 
 from .code import digest_code
 from .digests import digest, digest_bytes, digest_files
@@ -21,14 +21,13 @@ class Identities:
         self.code = cache(digest_code)
         self._content = cache(digest_files)
 
-    def of(self, block: Block, ignore: Iterable[str] = ()) -> str:
+    def of(self, block: Block, ignore: Iterable[str] = (), files: bool = True) -> str:
         """A digest of a block's code, its parameters, and the files that they name."""
 
         def encode(value: Any) -> str:
             if not isinstance(value, Path):
                 return digest_bytes(cloudpickle.dumps(value))
-            # A source's catalog has the digest of its data.
-            return "" if isinstance(block, Source) else self._content(value)
+            return self._content(value) if files else ""
 
         parameters = json.dumps(block.model_dump(exclude=set(ignore)), default=encode)
         return digest(self.code(type(block)), parameters)

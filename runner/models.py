@@ -1,37 +1,44 @@
 """The model cache: plain arrays on disk, under a digest of all that made them."""
 
+import json
 import os
 import tempfile
 import zipfile
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from fadeline.blocks.folders import cache_folder
 
-Arrays = dict[str, np.ndarray]
+
+class Entry(NamedTuple):
+    """Anything that JSON can hold, and arrays."""
+
+    outline: Any
+    arrays: list[np.ndarray]
 
 
-def load(key: str) -> Arrays | None:
+def load(key: str) -> Entry | None:
     """What was saved under the key. A damaged file, which fails its checksums, counts as absent."""
     try:
         with zipfile.ZipFile(_path(key)) as archive:
             if archive.testzip():
                 return None
         with np.load(_path(key), allow_pickle=False) as file:
-            names = file["names"].tolist()
-            return {name: file[f"arr_{index}"] for index, name in enumerate(names)}
+            outline, count = json.loads(file["outline"].item())
+            return Entry(outline, [file[f"arr_{index}"] for index in range(count)])
     except Exception:  # Damage shows as almost any error of zipfile's or NumPy's.
         return None
 
 
-def save(key: str, arrays: Arrays) -> None:
+def save(key: str, entry: Entry) -> None:
     """Write whole or not at all, so that other runs may share the cache."""
     path = _path(key)
     path.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=path.parent) as folder:
         draft = Path(folder) / path.name
-        np.savez(draft, *arrays.values(), names=np.array(list(arrays), dtype=str))
+        np.savez(draft, *entry.arrays, outline=json.dumps([entry.outline, len(entry.arrays)]))
         os.replace(draft, path)
 
 

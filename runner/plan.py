@@ -57,7 +57,7 @@ class Plan:
     """Steps and lessons by key, each after those it needs, and every source's utterances."""
 
     def __init__(self, graph: Graph, seed: int) -> None:
-        self.seed = seed
+        self.seed = int(seed)
         self.steps: dict[str, Step] = {}
         self.lessons: dict[str, Lesson] = {}
         self.catalogs: dict[str, Catalog] = {}
@@ -80,14 +80,15 @@ class Plan:
 
     def _source(self, node: Node, point: Point) -> str:
         assert isinstance(node.block, Source)
-        known = repr(node.block) + self._identities.of(node.block)
+        known = repr(node.block) + self._identities.of(node.block, files=False)
         if known not in self._sources:
             with blame(node.name, ""):
                 catalog = node.block.catalog()
                 if not catalog.test:
                     raise BadInput("there are no test utterances.")
             splits = [[(i.id, i.size) for i in items] for items in (catalog.train, catalog.test)]
-            self._sources[known] = key = digest(catalog.digest, splits)
+            identity = self._identities.of(node.block, files=not catalog.digest)
+            self._sources[known] = key = digest(identity, catalog.digest, splits)
             self.catalogs[key] = catalog
         return self._sources[known]
 
@@ -104,9 +105,8 @@ class Plan:
         signature = ports_of(type(block)).process
         inputs = _wires(node, signature.ports, keys)
         draws = "rng" in signature.needs.values()
-        key = digest(
-            self._identities.of(block), inputs, source, lesson, draws and (node.name, seed)
-        )
+        identity = self._identities.of(block, files=not isinstance(block, Source))
+        key = digest(identity, inputs, source, lesson, draws and (node.name, seed))
         random = draws or any(self.steps[wire.node].random for wire in inputs.values())
         return Step(
             key, node.name, str(point), block, signature, inputs, node.outputs, random, lesson

@@ -1,18 +1,17 @@
 """Where tasks run: in this process, or in local worker processes."""
 
 import os
-import pickle
 import signal
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
 from contextlib import closing, contextmanager
-from functools import partial
+from functools import cache, partial
 
-import cloudpickle
 import loky
 
+from .parcels import unwrap, wrap
 from .steps import RunFailed
 from .worker import Job, Outcome, Task
 
@@ -22,7 +21,7 @@ Pool = Callable[[Iterable[Task]], Iterator[Outcome]]
 ONE_THREAD = dict.fromkeys(
     ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"
 )
-_job: Job
+_parcel: bytes
 
 
 @contextmanager
@@ -32,7 +31,7 @@ def local_pool(job: Job, workers: int) -> Iterator[Pool]:
         with closing(job):
             yield partial(map, job.perform)
         return
-    arguments = (cloudpickle.dumps(job), os.getpid())
+    arguments = (wrap(job), os.getpid())
     executor = loky.ProcessPoolExecutor(
         workers, initializer=_start, initargs=arguments, env=ONE_THREAD
     )
@@ -63,11 +62,11 @@ def spread(
             yield future.result()
 
 
-def _start(job: bytes, parent: int) -> None:
-    global _job
+def _start(parcel: bytes, parent: int) -> None:
+    global _parcel
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_outlive_nobody, args=(parent,), daemon=True).start()
-    _job = pickle.loads(job)
+    _parcel = parcel
 
 
 def _outlive_nobody(parent: int) -> None:
@@ -77,5 +76,14 @@ def _outlive_nobody(parent: int) -> None:
     os._exit(1)
 
 
+@cache
+def _job() -> Job:
+    # Opened by the first task, so that a fault reaches the user and does not just end the worker.
+    try:
+        return unwrap(_parcel)
+    except Exception as error:
+        raise RunFailed(f"A worker could not load the graph's blocks: {error!r}") from error
+
+
 def _perform(task: Task) -> Outcome:
-    return _job.perform(task)
+    return _job().perform(task)

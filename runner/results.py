@@ -1,5 +1,6 @@
 """What a run found."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -93,5 +94,19 @@ def gather(
         traces.append((point.labels, nodes))
     catalogs = plan.catalogs.values()
     about = [SYNTHETIC for c in catalogs if c.synthetic] + [n for c in catalogs for n in c.notes]
-    notes = list(dict.fromkeys(about + notes))
+    notes = list(dict.fromkeys([*about, *notes, *_alike(plan)]))
     return Results(graph.title, graph.axes, graph.columns, rows, notes, traces)
+
+
+def _alike(plan: Plan) -> Iterator[str]:
+    """Point out labels that differ in name only, as when `--set` overrides what a case sets."""
+    for axis in plan.routes[0].point.labels:
+        outputs = defaultdict(list)
+        for route in plan.routes:
+            outputs[route.point.labels[axis]].append((*route.targets, route.point.stop))
+        groups = defaultdict(list)
+        for label, found in outputs.items():
+            groups[tuple(found)].append(f"{axis}={label}")
+        for labels in groups.values():
+            if labels[1:]:
+                yield f"{' and '.join(labels)} are the same graph once all overrides apply."

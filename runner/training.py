@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from fadeline.blocks import BadInput, Stream
-from fadeline.blocks.arrays import flatten, rebuild
+from fadeline.blocks.arrays import pack, unpack
 
 from . import models
 from .digests import digest, digest_arrays
@@ -29,7 +29,7 @@ class Trainer:
         self.plan, self.display = plan, display
         self.models: dict[str, Any] = {}
         self.notes: dict[str, None] = {}
-        self._by_content: dict[str, tuple[models.Arrays, Any]] = {}
+        self._by_content: dict[str, tuple[Any, list[str]]] = {}
         self._kept: dict[tuple, dict[str, Outputs]] = defaultdict(dict)
 
     def train(self) -> None:
@@ -37,40 +37,39 @@ class Trainer:
         pending = []
         for key, lesson in self.plan.lessons.items():
             pointer = models.load(key)
-            if not (pointer and self._adopt(lesson, str(pointer["model"]))):
+            if not (pointer and self._adopt(lesson, pointer.outline)):
                 pending.append(lesson)
         for index, lesson in enumerate(pending):
             streams = self._streams(lesson, pending[index + 1 :])
             with blame(lesson.step.name, lesson.step.point):
                 content = digest(lesson.identity, digest_arrays(streams))
-                fresh = None if self._adopt(lesson, content) else self._fit(lesson, streams)
-            if fresh:
-                self._adopt(lesson, content, fresh)
-                self._save(content, fresh)
-            self._save(lesson.step.key, {"model": np.array(content)})
+                if not self._adopt(lesson, content):
+                    fresh = self._fit(lesson, streams)
+                    self._adopt(lesson, content, fresh)
+                    self._save(content, fresh)
+            self._save(lesson.step.key, models.Entry(content, []))
         self._kept.clear()
 
-    def _adopt(self, lesson: Lesson, content: str, arrays: models.Arrays | None = None) -> bool:
+    def _adopt(self, lesson: Lesson, content: str, entry: models.Entry | None = None) -> bool:
         if content not in self._by_content:
-            if not (arrays := arrays or models.load(content)):
+            if not (entry := entry or models.load(content)):
                 return False
-            for array in arrays.values():
+            for array in entry.arrays:
                 array.flags.writeable = False
-            model = rebuild(lesson.step.signature.returns, arrays, "model")
-            self._by_content[content] = arrays, model
-        arrays, self.models[lesson.step.key] = self._by_content[content]
-        self.notes |= {f"{lesson.step.name}: {note}": None for note in arrays["warnings"]}
+            outline, notes = entry.outline
+            model = unpack(outline, entry.arrays, lesson.step.signature.returns)
+            self._by_content[content] = model, notes
+        self.models[lesson.step.key], notes = self._by_content[content]
+        self.notes |= {f"{lesson.step.name}: {note}": None for note in notes}
         return True
 
-    def _save(self, key: str, arrays: models.Arrays) -> None:
+    def _save(self, key: str, entry: models.Entry) -> None:
         try:
-            models.save(key, arrays)
+            models.save(key, entry)
         except OSError as error:
-            self.notes[
-                f"Models could not be cached, and will be trained again: {error.strerror}."
-            ] = None
+            self.notes[f"Models could not be cached: {error.strerror}."] = None
 
-    def _fit(self, lesson: Lesson, streams: dict[str, Stream]) -> models.Arrays:
+    def _fit(self, lesson: Lesson, streams: dict[str, Stream]) -> models.Entry:
         step = lesson.step
         step.block.layout({port: stream.layout() for port, stream in streams.items()})
 
@@ -83,8 +82,9 @@ class Trainer:
             model = step.block.fit(
                 **streams, **{k: offers[v] for k, v in step.signature.needs.items()}
             )
-        arrays = {path: array.copy() for path, array in flatten(model, "model")}
-        return arrays | {"warnings": np.array([str(w.message) for w in caught], dtype=str)}
+        arrays: list[np.ndarray] = []
+        outline = pack(model, arrays), [str(warning.message) for warning in caught]
+        return models.Entry(outline, [array.copy() for array in arrays])
 
     def _streams(self, lesson: Lesson, later: list[Lesson]) -> dict[str, Stream]:
         """The learner's inputs over the whole split. What later lessons start from is kept."""

@@ -4,6 +4,7 @@ import os
 import signal
 import warnings
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -24,6 +25,11 @@ class Ramp(Source):
     utterances: int = 12
     frames: int = 50
     period: float = 0.01
+    level: Path | None = None
+
+    @cached_property
+    def scale(self):
+        return float(self.level.read_text()) if self.level else 1
 
     def catalog(self):
         items = [
@@ -37,6 +43,7 @@ class Ramp(Source):
 
     def process(self, items) -> Features:
         values = np.repeat([int(item.id) + 1 for item in items], self.frames)[:, None]
+        values = self.scale * values
         offsets = self.frames * np.arange(len(items) + 1)
         return Features.of(tuple(item.id for item in items), offsets, values, self.period, "ramp")
 

@@ -34,7 +34,7 @@ class Loss(Channel):
         return stream.lose(lost if self.unit == "frame" else lost.reshape(-1, parts))
 
     @staticmethod
-    def noiseless(stream: Losable) -> Stream:
+    def noiseless(stream: Losable, *others: Any) -> Stream:
         return stream.lose(np.zeros(len(stream), bool))
 
     def output_type(self, declared: type, inputs: dict[str, type[Stream]]) -> type:

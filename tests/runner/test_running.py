@@ -1,4 +1,5 @@
 from collections import Counter
+from functools import cached_property
 
 import numpy as np
 import pytest
@@ -92,8 +93,12 @@ def test_a_dead_worker_is_reported(desk):
 def test_a_dict_with_a_local_class_runs_in_workers(desk):
     def graph(offset):
         class Shift(Block):
+            @cached_property
+            def loaded(self):
+                return offset
+
             def process(self, features: Features) -> Features:
-                return features.replace(values=np.add(features.values, offset))
+                return features.replace(values=np.add(features.values, self.loaded))
 
         return {
             "nodes": {
@@ -112,3 +117,12 @@ def test_a_long_chain(desk):
         f"+ n0: {{block: drop, in: ramp}}\n{chain}+ m: {{block: toys.py:Mean, in: n1200}}"
     )
     assert values(path)[1] == 6.5
+
+
+def test_labels_that_an_override_made_alike_are_pointed_out(desk):
+    path = desk.graph(
+        "sweep: {loss: [0.1, 0.2], case: {a: {back.gain: 2}, b: {}, c: {front.gain: 3}}}"
+    )
+    assert not run(path, workers=1).notes
+    (note,) = run(path, {"back.gain": 5}, workers=1, seed=np.int64(1)).notes
+    assert note.startswith("case=a and case=b are the same graph")

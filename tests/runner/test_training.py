@@ -1,3 +1,4 @@
+import json
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -5,7 +6,8 @@ import numpy as np
 import pytest
 
 from fadeline.blocks import Block, Features
-from fadeline.blocks.arrays import flatten, rebuild
+from fadeline.blocks.arrays import pack, unpack
+from fadeline.plugins import find
 from fadeline.runner import run
 from fadeline.runner.code import digest_code
 
@@ -96,19 +98,44 @@ class Inner(NamedTuple):
 
 @dataclass
 class Outer:
-    table: np.ndarray
     inner: Inner
-    absent: Inner | None
-    more: dict[str, np.ndarray]
+    more: dict
+
+    def __post_init__(self):
+        self.more["times"] = self.more.get("times", 0) + 1
 
 
 def test_models_come_back_as_they_were():
-    model = Outer(np.eye(2), Inner(3, "x"), None, {"a": np.arange(3)})
-    back = rebuild(Outer, dict(flatten(model)))
-    assert (back.inner, back.absent, back.more["a"].tolist()) == (Inner(3, "x"), None, [0, 1, 2])
-    assert np.array_equal(back.table, model.table)
+    more = {0: np.arange(3), "a/b": (np.ones(2, "f4"), [None, np.int8(1)]), (1, 2): 1.5}
+    model, arrays = Outer(Inner(3, "x"), more), []
+    outline = json.loads(json.dumps(pack(model, arrays)))
+    assert repr(unpack(outline, arrays, Outer | None)) == repr(model)
+    with pytest.raises(TypeError, match="annotate fit to return"):
+        unpack(outline, arrays, None)
     with pytest.raises(TypeError, match="only arrays"):
-        dict(flatten({"a": object()}))
+        pack({"a": object()}, [])
+
+
+def test_an_edit_to_a_module_beside_the_plugin_is_noticed(desk):
+    (desk.folder / "near.py").write_text("import far")
+    (desk.folder / "mine.py").write_text(
+        "from fadeline.blocks import Block, Features\n"
+        "class Mine(Block):\n"
+        "    def process(self, f: Features) -> Features:\n"
+        "        import near\n"
+    )
+    digests = []
+    for text in ["k = 1", "k = 1", "k = 22"]:
+        (desk.folder / "far.py").write_text(text)
+        digests.append(digest_code(find("mine.py:Mine", desk.folder)))
+    assert digests[0] == digests[1] != digests[2]
+
+
+def test_a_source_without_a_digest_is_known_by_its_files(desk):
+    path = desk.graph(LEARNER)
+    for level in (1, 7):
+        (desk.folder / "level").write_text(str(level))
+        assert told(path, {"ramp.level": "level"}) == [level * TRAINING_MEAN]
 
 
 def test_code_that_is_in_no_file_has_a_stable_digest():
