@@ -1,18 +1,48 @@
 """Mean normalization."""
 
 import numpy as np
+from pydantic import Field
 
 from ..block import Block
 from ..streams import Features
 
+LOUDNESS_PER_C0 = {"plp": 1.0, "mfcc": 0.05}
+"""For each kind of cepstra, what turns c0 into the log of loudness, the cube root of energy."""
+QUIET = 0.1
+"""Frames with less than this share of the peak loudness, 30 dB down, do not count."""
+
 
 class Normalize(Block):
-    """Subtract each utterance's mean, taken over the frames that arrived."""
+    """Subtract each utterance's mean, taken over the frames that arrived.
+
+    For PLP and MFCC, frames count by their loudness, so pauses do not move the mean. All of the
+    mean is taken from c0, the level, and the share `spectral` from the other cepstra, because
+    the mean spectrum of a few words says as much about the words as about the microphone.
+    Features of any other kind lose their plain mean.
+    """
+
+    spectral: float = Field(
+        0.5, ge=0, le=1, description="Share of the mean that is taken from c1 ... cN."
+    )
 
     keeps_layout = True
 
     def process(self, features: Features) -> Features:
+        known = features.weights > 0
+        values = np.where(known, features.values, np.float32(0))
         trust = features.weights * ~features.missing[:, None]
-        mean = features.sums(trust * features.values) / np.maximum(features.sums(trust), 1e-9)
-        centred = features.values - features.spread(mean.astype(np.float32))
-        return features.replace(values=centred * (features.weights > 0))
+        share = np.ones(features.width)
+        if scale := LOUDNESS_PER_C0.get(features.kind):
+            level = np.where(trust[:, -1] > 0, scale * values[:, -1], -1e30)
+            trust = trust * np.maximum(_loudness(features, level) - QUIET, 0)[:, None]
+            share[:-1] = self.spectral
+        mean = features.sums(trust * values) / np.maximum(features.sums(trust), 1e-30)
+        values -= features.spread((share * mean).astype(np.float32))
+        return features.replace(values=values * known)
+
+
+def _loudness(features: Features, level: np.ndarray) -> np.ndarray:
+    """Each frame's loudness, as a share of the greatest in its utterance."""
+    held = features.lengths > 0
+    peaks = np.maximum.reduceat(level, features.offsets[:-1][held])
+    return np.exp(level - peaks.repeat(features.lengths[held]))

@@ -18,9 +18,9 @@ def align(
 ) -> np.ndarray:
     """Each frame's place in `chain` on the best path, which may pass over any silence.
 
-    The utterance begins at row `start`. `guide` is any valid path, such as the last one found.
-    Only places within `reach` of it are scored and searched, so cost is linear in the length of
-    a long recording, and the result is exact for a chain no longer than `reach`.
+    The utterance begins at row `start`. `guide` is a rough path that never goes back, such as
+    the last one found. Only places near it, within `reach`, are scored and searched. So cost is
+    linear in a recording's length, and the result is exact for a chain no longer than `reach`.
     """
     # Two places stand before the chain, so that every real place has both its predecessors.
     # The path sets out from the second, as if a word had just ended there.
@@ -43,6 +43,8 @@ def align(
         _advance(scores, columns, stay[band], leave[band], skip[band], phi[band], moves)
         blocks.append((t, low, moves))
 
+    if not len(guide) or not np.isfinite(phi[-2:]).any():
+        raise ValueError(f"no path near the guide fits {len(chain)} states to {len(guide)} frames")
     path = np.empty(len(guide), np.int64)
     place = len(chain) - 2 + int(np.argmax(phi[-2:] + leave[-2:]))
     for t, low, moves in reversed(blocks):

@@ -4,11 +4,13 @@ import numpy as np
 
 from ..streams.stream import offsets_of
 from .mixtures import Mixtures, moments
+from .topology import SILENCE
 
 _FRAMES_AT_ONCE = 4096
-T = dict(
-    tau=30.0, floor=0.01, per=30, sil=4, passes=20, grow0=3, grow1=14, skip=0, dil=3, pool=1.0, em=1
-)
+PRIOR_FRAMES = 30
+"""Each variance is smoothed as if with this many frames of the mean variance within speech."""
+WITHIN_FLOOR, OVERALL_FLOOR = 0.5, 0.05
+"""No variance falls below these shares of that mean variance, and of the variance of all frames."""
 
 
 def pooled(values: np.ndarray, weights: np.ndarray, states: int) -> Mixtures:
@@ -29,7 +31,8 @@ def accumulate(
     mixtures: Mixtures, values: np.ndarray, weights: np.ndarray, aligned: np.ndarray
 ) -> np.ndarray:
     """The E step: each Gaussian's share of [γx², γx, γ, 1] over the frames of its state."""
-    stacked = mixtures.stacked()
+    columns = np.arange(len(mixtures.centre))
+    stacked = mixtures.stacked(columns)
     sums = np.zeros(stacked.shape)
     order = np.argsort(aligned, kind="stable")
     bounds = np.searchsorted(aligned[order], np.arange(len(mixtures.offsets)))
@@ -37,7 +40,7 @@ def accumulate(
         own = slice(*mixtures.offsets[state : state + 2])
         for start in range(bounds[state], bounds[state + 1], _FRAMES_AT_ONCE):
             rows = order[start : min(start + _FRAMES_AT_ONCE, bounds[state + 1])]
-            frames = moments(values[rows], weights[rows], mixtures.centre)
+            frames = moments(values.take(rows, 0), weights.take(rows, 0), mixtures.centre, columns)
             densities = stacked[own] @ frames.T
             # Clipped, since products of subnormal numbers are slow.
             posteriors = np.exp(np.maximum(densities - densities.max(axis=0), -30))
@@ -46,14 +49,15 @@ def accumulate(
 
 
 def maximize(mixtures: Mixtures, sums: np.ndarray, overall: np.ndarray) -> Mixtures:
+    """The M step, from the sums of `accumulate` and the variance of all frames."""
     squares, firsts, counts = np.split(sums[:, :-1], 3, axis=1)
-    old = mixtures.means - mixtures.centre
-    means = (firsts + 1e-3 * old) / (counts + 1e-3)
+    # A trace of the old mean holds a Gaussian that has no data in its place.
+    means = (firsts + 1e-3 * (mixtures.means - mixtures.centre)) / (counts + 1e-3)
     scatter = np.maximum(squares - 2 * means * firsts + counts * means**2, 0)
-    speech = slice(mixtures.offsets[1], None)
+    speech = slice(mixtures.offsets[SILENCE + 1], None)
     within = (scatter[speech].sum(axis=0) + overall) / (counts[speech].sum(axis=0) + 1)
-    variances = (scatter + T["tau"] * T["pool"] * within) / (counts + T["tau"])
-    variances = np.maximum(variances, np.maximum(T["floor"] * overall, T.get("wfloor", 0) * within))
+    variances = (scatter + PRIOR_FRAMES * within) / (counts + PRIOR_FRAMES)
+    variances = np.maximum(variances, np.maximum(WITHIN_FLOOR * within, OVERALL_FLOOR * overall))
     shares = sums[:, -1] + 1
     totals = np.repeat(np.add.reduceat(shares, mixtures.offsets[:-1]), np.diff(mixtures.offsets))
     return mixtures._replace(

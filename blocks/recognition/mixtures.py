@@ -23,12 +23,12 @@ class Mixtures(NamedTuple):
     centre: np.ndarray
     """(width,) float32, subtracted before squaring so that single precision is enough."""
 
-    def stacked(self) -> np.ndarray:
+    def stacked(self, runs: np.ndarray) -> np.ndarray:
         """A row for each Gaussian, whose product with `moments` is its weighted log density."""
         means, precisions = self.means - self.centre, 1 / self.variances
         constants = -0.5 * (means**2 * precisions + np.log(2 * np.pi * self.variances))
-        terms = [-0.5 * precisions, means * precisions, constants, np.log(self.shares)[:, None]]
-        return np.concatenate(terms, axis=1, dtype=np.float32)
+        terms = -0.5 * precisions, means * precisions, np.add.reduceat(constants, runs, axis=1)
+        return np.concatenate([*terms, np.log(self.shares)[:, None]], axis=1, dtype=np.float32)
 
 
 def scorer(
@@ -42,18 +42,23 @@ def scorer(
     In eq. 5 each γ multiplies one feature's log density inside each Gaussian. In eq. 4 the mean
     of a frame's γ multiplies the log of the whole mixture, less any features of weight zero.
     """
-    stacked, sizes = mixtures.stacked(), np.diff(mixtures.offsets)
+    # Neighbouring features with the same weights throughout share one term of the product.
+    runs = np.flatnonzero([True, *(weights[:, 1:] != weights[:, :-1]).any(axis=0)])
+    stacked, sizes = mixtures.stacked(runs), np.diff(mixtures.offsets)
+    every = np.arange(len(sizes))
 
     def score(rows: slice, states: np.ndarray) -> np.ndarray:
         gamma = weights[rows]
         inner = gamma if weighting == "per-feature" else np.sign(gamma)
         model = stacked
-        if not np.array_equal(states, np.arange(len(sizes))):
-            shift = mixtures.offsets[states + 1] - np.cumsum(sizes[states])
-            model = stacked[np.repeat(shift, sizes[states]) + np.arange(sizes[states].sum())]
-        densities = model @ moments(values[rows], inner, mixtures.centre).T
+        counts = sizes[states]
+        if not np.array_equal(states, every):
+            ends = counts.cumsum()
+            shift = (mixtures.offsets[states + 1] - ends).repeat(counts)
+            model = stacked.take(shift + np.arange(ends[-1]), axis=0)
+        densities = model @ moments(values[rows], inner, mixtures.centre, runs).T
         peaks, sums = np.empty((2, len(states), len(gamma)), np.float32)
-        _sum_exp(densities, sizes[states], peaks, sums)
+        _sum_exp(densities, counts, peaks, sums)
         peaks += np.log(sums, out=sums)
         if weighting == "per-frame":
             peaks *= gamma.mean(axis=1)
@@ -62,26 +67,31 @@ def scorer(
     return score
 
 
-def moments(values: np.ndarray, weights: np.ndarray, centre: np.ndarray) -> np.ndarray:
-    """[γx², γx, γ, 1] for each frame, where x is measured from `centre`."""
-    out = np.empty((len(values), 3 * len(centre) + 1), np.float32)
-    # Read-only views of one shape, so that the kernel is compiled once.
-    arrays = [np.ascontiguousarray(a, np.float32).view() for a in (values, weights, centre)]
-    for array in arrays:
-        array.flags.writeable = False
-    _moments(*arrays, out)
+def moments(
+    values: np.ndarray, weights: np.ndarray, centre: np.ndarray, runs: np.ndarray
+) -> np.ndarray:
+    """[γx², γx, γ, 1] for each frame, with x measured from `centre`, and γ for columns `runs`."""
+    # Fresh arrays of one shape and type, so that the kernel is compiled once.
+    x, gamma = np.empty((2, *values.shape), np.float32)
+    x[:], gamma[:] = values - centre, weights
+    out = np.empty((len(x), 2 * len(centre) + len(runs) + 1), np.float32)
+    _moments(x, gamma, runs, out)
     return out
 
 
 @njit(cache=True, nogil=True)
-def _moments(values: np.ndarray, weights: np.ndarray, centre: np.ndarray, out: np.ndarray) -> None:
-    width, shared = len(centre), weights.shape[1] == 1
-    for t in range(len(values)):
+def _moments(x: np.ndarray, gamma: np.ndarray, runs: np.ndarray, out: np.ndarray) -> None:
+    width = x.shape[1]
+    for t in range(len(x)):
+        squares, firsts, counts = out[t], out[t, width:], out[t, 2 * width :]
         for k in range(width):
-            gamma = weights[t, 0 if shared else k]
-            x = values[t, k] - centre[k] if gamma > 0 else np.float32(0)
-            out[t, k], out[t, width + k], out[t, 2 * width + k] = gamma * x * x, gamma * x, gamma
-        out[t, 3 * width] = 1
+            # Under a zero weight anything may stand, even NaN.
+            known = x[t, k] if gamma[t, k] > 0 else np.float32(0)
+            firsts[k] = gamma[t, k] * known
+            squares[k] = gamma[t, k] * known * known
+        for run in range(len(runs)):
+            counts[run] = gamma[t, runs[run]]
+        counts[len(runs)] = 1
 
 
 @njit(cache=True, nogil=True, fastmath=True)
@@ -89,20 +99,19 @@ def _sum_exp(densities: np.ndarray, sizes: np.ndarray, peaks: np.ndarray, sums: 
     """For each state and frame, the greatest log density, and Σ exp(density − greatest)."""
     f, first = np.float32, 0
     for s in range(len(sizes)):
-        peak, total = peaks[s], sums[s]
-        for t in range(len(peak)):
-            peak[t], total[t] = densities[first, t], 0
-        for g in range(first + 1, first + sizes[s]):
-            for t in range(len(peak)):
-                peak[t] = max(peak[t], densities[g, t])
-        for g in range(first, first + sizes[s]):
-            for t in range(len(peak)):
-                # exp(x) as exp(x / 32) ** 32, within 3e-6: a call to exp would not vectorize.
-                x = max(densities[g, t] - peak[t], f(-20)) * f(1 / 32)
-                y = f(1) + x * (f(1) + x * (f(1 / 2) + x * (f(1 / 6) + x * f(1 / 24))))
-                y *= y
-                y *= y
-                y *= y
-                y *= y
-                total[t] += y * y
+        own, peak, total = densities[first : first + sizes[s]], peaks[s], sums[s]
         first += sizes[s]
+        for t in range(len(peak)):
+            peak[t], total[t] = own[0, t], 0
+        for g in range(1, len(own)):
+            for t in range(len(peak)):
+                peak[t] = own[g, t] if own[g, t] > peak[t] else peak[t]
+        for g in range(len(own)):
+            for t in range(len(peak)):
+                # exp(x) as exp(x / 32) ** 32, within 1e-5: a call to exp would not vectorize.
+                x = own[g, t] - peak[t]
+                x = (x if x > f(-20) else f(-20)) * f(1 / 32)
+                y = f(1) + x * (f(1) + x * (f(1 / 2) + x * (f(1 / 6) + x * f(1 / 24))))
+                for _ in range(5):
+                    y *= y
+                total[t] += y

@@ -1,5 +1,7 @@
 """Exact connected-word Viterbi search over state scores."""
 
+from itertools import pairwise
+
 import numpy as np
 from numba import njit
 
@@ -11,10 +13,19 @@ _SCORES_AT_ONCE = 1 << 16
 def search(
     topology: Topology, score: Scorer, offsets: np.ndarray, penalty: float = 0.0
 ) -> list[list[str]]:
-    """The words on each utterance's best path through a loop of all words and silence.
+    """The words that `decode` finds in each utterance."""
+    found = decode(topology, score, offsets, penalty)
+    return [topology.vocabulary[words].tolist() for words, _ in found]
 
-    Each word costs `penalty`, in nats. Nothing is pruned. Frames are scored a few at a time and
-    only word ends are remembered, so memory is two integers a frame.
+
+def decode(
+    topology: Topology, score: Scorer, offsets: np.ndarray, penalty: float = 0.0
+) -> list[tuple[np.ndarray, np.ndarray]]:
+    """Each utterance's best path through a loop of all words and silence.
+
+    A path is given as its words' indices and their last rows. Each word costs `penalty`, in nats.
+    Nothing is pruned. Frames are scored a few at a time, and only word ends are remembered, so
+    memory is two integers a frame.
     """
     frames, states = int(offsets[-1]), np.arange(len(topology.stay))
     first = np.zeros(frames + 1, bool)
@@ -27,15 +38,16 @@ def search(
         scores = score(slice(start, min(start + step, frames)), states)
         _advance(scores, start, first, *moves, phi, origin, ended, began)
 
-    sentences = []
-    for start, stop in zip(offsets[:-1], offsets[1:], strict=True):
-        words, t = [], stop - 1
+    paths = []
+    for start, stop in pairwise(offsets):
+        ends, t = [], stop - 1
         while t >= start:
             if ended[t] != SILENCE:
-                words.append(str(topology.vocabulary[(ended[t] - 1) // topology.states]))
+                ends.append(t)
             t = began[t] - 1
-        sentences.append(words[::-1])
-    return sentences
+        rows = np.array(ends[::-1], np.int64)
+        paths.append((topology.word_of(ended[rows]), rows))
+    return paths
 
 
 @njit(cache=True, nogil=True)
@@ -68,25 +80,25 @@ def _advance(
 
         # Silence follows silence only by staying.
         pause = 0.0 if first[t] else -np.inf
-        for j in range(states, len(phi), states):
-            pause = max(pause, phi[j] + leave[j])
+        for tail in range(states, len(phi), states):
+            pause = max(pause, phi[tail] + leave[tail])
         if pause > phi[SILENCE] + stay[SILENCE]:
             origin[SILENCE] = t
         phi[SILENCE] = max(pause, phi[SILENCE] + stay[SILENCE]) + b[SILENCE]
 
         best = SILENCE
         for head in range(1, len(phi), states):
+            # The best path into state j from an earlier state, and the one passing over j.
             arriving, source = entry - penalty, t
-            a2, s2, a3, s3 = -np.inf, t, -np.inf, t
+            passing, passing_source = -np.inf, t
+            # Unsigned indices spare a test for wrapping around.
             for j in range(np.uint64(head), np.uint64(head + states)):
                 old, own = phi[j], origin[j]
-                if a2 > arriving:
-                    arriving, source = a2, s2
-                a2, s2 = a3, s3
-                a3, s3 = old + skip[j], own
                 origin[j] = source if arriving > old + stay[j] else own
                 phi[j] = max(arriving, old + stay[j]) + b[j]
-                arriving, source = old + leave[j], own
+                source = passing_source if passing > old + leave[j] else own
+                arriving = max(passing, old + leave[j])
+                passing, passing_source = old + skip[j], own
             tail = head + states - 1
             if phi[tail] + leave[tail] > phi[best] + leave[best]:
                 best = tail

@@ -23,6 +23,7 @@ class Topology(NamedTuple):
     leave: np.ndarray
     """The log probability of moving on."""
     skip: np.ndarray
+    """The log probability of passing over the next state. It is −∞ near a word's end."""
 
     @classmethod
     def flat(cls, vocabulary: np.ndarray, states: int) -> "Topology":
@@ -37,14 +38,21 @@ class Topology(NamedTuple):
         words[:, :-1] = first[:, None] + np.arange(self.states)
         return np.concatenate([[SILENCE], words.ravel()])
 
-    def timed(self, aligned: np.ndarray, skip: float = 0) -> "Topology":
-        """With the transition probabilities that suit `aligned`, the state of each frame."""
+    def word_of(self, states: np.ndarray) -> np.ndarray:
+        """Each state's index in the vocabulary, or −1 for silence."""
+        return (states - 1) // self.states
+
+    def timed(self, aligned: np.ndarray, skip: float = 0.0) -> "Topology":
+        """With the transition probabilities that suit `aligned`, the state of each frame.
+
+        The share `skip` of the moves within a word pass over a state.
+        """
         frames = np.bincount(aligned, minlength=len(self.stay))
         visits = np.bincount(aligned[np.diff(aligned, prepend=-1) != 0], minlength=len(frames))
-        # One imagined stay and one imagined exit keep every move possible.
-        leave = (visits + 1) / (frames + 2)
-        jump = np.log(leave) + (np.log(skip) if skip else -np.inf)
-        jump[0] = -np.inf
-        jump[self.states :: self.states] = -np.inf
-        jump[self.states - 1 :: self.states] = -np.inf
-        return self._replace(stay=np.log1p(-leave), leave=np.log(leave), skip=jump)
+        # One imagined stay and one imagined exit keep both possible.
+        move = (visits + 1) / (frames + 2)
+        states = np.arange(len(frames))
+        skips = move * skip * (self.word_of(states + 2) == self.word_of(states))
+        with np.errstate(divide="ignore"):
+            stay, leave, skips = np.log([1 - move, move - skips, skips])
+        return self._replace(stay=stay, leave=leave, skip=skips)

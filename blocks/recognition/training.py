@@ -7,10 +7,20 @@ import numpy as np
 from ..block import Progress
 from ..streams import Features, Words
 from .alignment import align
-from .estimation import T, accumulate, grow, maximize, pooled
-from .flat_start import first_path, loudness
+from .correction import corrected, rivals
+from .estimation import accumulate, grow, maximize, pooled
+from .flat_start import evened, first_path, loudness
 from .mixtures import Mixtures, scorer
 from .topology import SILENCE, Topology
+
+PASSES = 12
+SETTLED, GROWN = 3, 9
+"""Until the first of these passes a state has one Gaussian, and from the second all it can have."""
+SKIP, SKIP_FROM = 0.01, 7
+"""The chance of passing over a state, and the pass that first allows it."""
+FRAMES_A_GAUSSIAN = 30
+SILENCE_FACTOR = 4
+"""Silence has this many times the Gaussians of a word's state."""
 
 
 class Model(NamedTuple):
@@ -21,39 +31,44 @@ class Model(NamedTuple):
 
 
 def train(
-    features: Features, words: Words, states: int, gaussians: int, progress: Progress = iter
+    features: Features,
+    words: Words,
+    states: int,
+    gaussians: int,
+    corrections: int,
+    progress: Progress = iter,
 ) -> Model:
+    """Every utterance must have some weight, and `states` frames for each of its words."""
     values, weights = features.values, features.weights
+    trust = weights.mean(axis=1, dtype=float)
     topology = Topology.flat(np.unique(words.words), states)
     mixtures = pooled(values, weights, len(topology.stay))
     overall = mixtures.variances[0]
-    chains = [topology.chain(sentence) for sentence in words.split(words.words)]
-    trust = weights.mean(axis=1, dtype=float)
-    loud = features.split(loudness(features, mixtures.centre, overall))
-    paths = [
-        first_path(*each) for each in zip(chains, loud, features.split(trust > 0), strict=True)
-    ]
-    aligned = np.concatenate(
-        [np.where(p < 0, SILENCE, c[p]) for c, p in zip(chains, paths, strict=True)]
-    )
-    paths = [np.where(p < 0, -1 - p, p) for p in paths]
     most = np.full(len(topology.stay), gaussians)
-    most[SILENCE] *= T["sil"]
+    most[SILENCE] *= SILENCE_FACTOR
 
-    for step in progress(range(T["passes"])):
-        if step:
+    chains = [topology.chain(sentence) for sentence in words.split(words.words)]
+    loud = features.split(loudness(features, mixtures.centre, overall))
+    starts = list(map(first_path, chains, loud, features.split(trust > 0)))
+    paths = [path for path, _ in starts]
+    aligned = np.concatenate([first_states for _, first_states in starts])
+
+    for step in progress(range(PASSES + corrections)):
+        if step >= PASSES:
+            rival = rivals(topology, mixtures, features, chains, aligned)
+            mixtures = corrected(topology, mixtures, features, aligned, rival)
+            continue
+        if step > 0:
             score = scorer(mixtures, values, weights)
-            paths = [
-                align(topology, chain, score, start, path)
-                for chain, start, path in zip(chains, features.offsets[:-1], paths, strict=True)
-            ]
-            aligned = np.concatenate([c[p] for c, p in zip(chains, paths, strict=True)])
-        topology = topology.timed(aligned, T["skip"])
-        ramp = np.clip((step - T["grow0"]) / (T["grow1"] - T["grow0"]), 0, 1)
-        wanted = np.rint(most**ramp)
-        wanted[SILENCE] = max(wanted[SILENCE], T.get("sil0", 1))
-        afforded = np.bincount(aligned, trust, len(most)) // T["per"]
+            for u, chain in enumerate(chains):
+                path = align(topology, chain, score, features.offsets[u], paths[u])
+                paths[u] = evened(path, states) if step <= SETTLED else path
+            aligned = np.concatenate(list(map(np.take, chains, paths)))
+        topology = topology.timed(aligned, SKIP * (step >= SKIP_FROM))
+        wanted = np.rint(most ** np.interp(step, [SETTLED, GROWN], [0, 1]))
+        afforded = np.bincount(aligned, trust, len(most)) // FRAMES_A_GAUSSIAN
         mixtures = grow(mixtures, np.minimum(wanted, afforded))
-        for _ in range(T["em"]):
+        # Halves of a split Gaussian are slow to part, and an EM step costs less than aligning.
+        for _ in range(1 if step <= SETTLED else 2):
             mixtures = maximize(mixtures, accumulate(mixtures, values, weights, aligned), overall)
     return Model(topology, mixtures)

@@ -13,7 +13,7 @@ from .search import search
 from .training import Model, train
 
 MOST_WORDS = 200
-_LARGEST = 1e9
+_LARGEST = 1e9  # γx² must fit single precision
 
 
 class Wvr(Block):
@@ -24,9 +24,15 @@ class Wvr(Block):
     gets a left-to-right hidden Markov model, and silence is optional around every word.
     """
 
-    states: int = Field(16, ge=1, le=64, description="States in a word, and so its fewest frames.")
+    states: int = Field(16, ge=1, le=64, description="States in each word's model.")
     gaussians: int = Field(
         6, ge=1, le=64, description="Gaussians in a word's state, where there is data enough."
+    )
+    corrections: int = Field(
+        3,
+        ge=0,
+        le=20,
+        description="Passes of discriminative training; 0 leaves the maximum-likelihood model.",
     )
     weighting: Weighting = Field(
         "per-feature",
@@ -51,23 +57,10 @@ class Wvr(Block):
                 f"transcripts have {len(vocabulary)}. Use a small vocabulary, such as digits."
             )
         _require_numbers(features)
-        usable = _heard(features) & (features.lengths >= self.states * words.lengths)
-        ids = np.array(features.ids)
-        reason = f"wholly lost, or with fewer than {self.states} frames a word"
-        if not words.lengths[usable].any():
-            raise BadInput(
-                f"every training utterance with words is {reason}. "
-                "Lower 'states', or shorten the frame period."
-            )
-        if not usable.all():
-            warnings.warn(f"left out of training, as {reason}: {_some(ids[~usable])}", stacklevel=2)
-            features, words = (stream.keep(stream.spread(usable)) for stream in (features, words))
-            bounds = np.append(usable, True)
-            features = features.replace(ids=tuple(ids[usable]), offsets=features.offsets[bounds])
-            words = words.replace(ids=features.ids, offsets=words.offsets[bounds])
+        features, words = _usable(features, words, self.states)
         if len(unlearnt := np.setdiff1d(vocabulary, words.words)):
             warnings.warn(f"no example is left of these words: {_some(unlearnt)}", stacklevel=2)
-        return train(features, words, self.states, self.gaussians, progress)
+        return train(features, words, self.states, self.gaussians, self.corrections, progress)
 
     def process(self, features: Features, model: Model) -> Words:
         if features.width != len(model.mixtures.centre):
@@ -81,6 +74,27 @@ class Wvr(Block):
             features = features.keep(features.spread(heard))
         score = scorer(model.mixtures, features.values, features.weights, self.weighting)
         return Words.of(features.ids, search(model.topology, score, features.offsets, self.penalty))
+
+
+def _usable(features: Features, words: Words, states: int) -> tuple[Features, Words]:
+    """Without the utterances that cannot be aligned, which a warning names."""
+    usable = _heard(features) & (features.lengths >= states * words.lengths)
+    if usable.all():
+        return features, words
+    reason = f"wholly lost, or shorter than {states} frames a word"
+    if not words.lengths[usable].any():
+        raise BadInput(
+            f"every training utterance with words is {reason}. "
+            "Lower 'states', or shorten the frame period."
+        )
+    ids = np.array(features.ids)
+    warnings.warn(f"left out of training, as {reason}: {_some(ids[~usable])}", stacklevel=3)
+    features, words = features.keep(features.spread(usable)), words.keep(words.spread(usable))
+    kept, bounds = tuple(ids[usable].tolist()), np.append(usable, True)
+    return (
+        features.replace(ids=kept, offsets=features.offsets[bounds]),
+        words.replace(ids=kept, offsets=words.offsets[bounds]),
+    )
 
 
 def _heard(features: Features) -> np.ndarray:
