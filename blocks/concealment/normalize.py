@@ -8,21 +8,19 @@ from ..streams import Features
 
 LOUDNESS_PER_C0 = {"plp": 1.0, "mfcc": 0.05}
 """For each kind of cepstra, what turns c0 into the log of loudness, the cube root of energy."""
-QUIET = 0.1
-"""Frames with less than this share of the peak loudness, 30 dB down, do not count."""
 
 
 class Normalize(Block):
     """Subtract each utterance's mean, taken over the frames that arrived.
 
-    For PLP and MFCC, frames count by their loudness, so pauses do not move the mean. All of the
+    For PLP and MFCC, frames count by their loudness, so pauses hardly move the mean. All of the
     mean is taken from c0, the level, and the share `spectral` from the other cepstra, because
     the mean spectrum of a few words says as much about the words as about the microphone.
     Features of any other kind lose their plain mean.
     """
 
     spectral: float = Field(
-        0.5, ge=0, le=1, description="Share of the mean that is taken from c1 ... cN."
+        0.6, ge=0, le=1, description="Share of the mean that is taken from c1 ... cN."
     )
 
     keeps_layout = True
@@ -34,7 +32,10 @@ class Normalize(Block):
         share = np.ones(features.width)
         if scale := LOUDNESS_PER_C0.get(features.kind):
             level = np.where(trust[:, -1] > 0, scale * values[:, -1], -1e30)
-            trust = trust * np.maximum(_loudness(features, level) - QUIET, 0)[:, None]
+            loudness = _loudness(features, level)[:, None]
+            trust = trust * loudness * np.ones(features.width, np.float32)
+            # Pauses lie furthest from speech in c0, so there they must count least.
+            trust[:, -1:] *= loudness
             share[:-1] = self.spectral
         mean = features.sums(trust * values) / np.maximum(features.sums(trust), 1e-30)
         values -= features.spread((share * mean).astype(np.float32))

@@ -5,7 +5,7 @@ from numba import njit
 
 from .topology import SILENCE, Scorer, Topology
 
-_FRAMES_AT_ONCE = 256
+_FRAMES_AT_ONCE = 288  # fits the cache, and is no power of two, whose rows would collide there
 
 
 def align(

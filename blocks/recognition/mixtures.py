@@ -105,12 +105,12 @@ def _sum_exp(densities: np.ndarray, sizes: np.ndarray, peaks: np.ndarray, sums: 
             peak[t], total[t] = own[0, t], 0
         for g in range(1, len(own)):
             for t in range(len(peak)):
-                peak[t] = own[g, t] if own[g, t] > peak[t] else peak[t]
+                # Without the bound this compiles to a masked store, which is slow on AMD.
+                peak[t] = max(max(peak[t], f(-1e38)), own[g, t])
         for g in range(len(own)):
             for t in range(len(peak)):
                 # exp(x) as exp(x / 32) ** 32, within 1e-5: a call to exp would not vectorize.
-                x = own[g, t] - peak[t]
-                x = (x if x > f(-20) else f(-20)) * f(1 / 32)
+                x = max(own[g, t] - peak[t], f(-20)) * f(1 / 32)
                 y = f(1) + x * (f(1) + x * (f(1 / 2) + x * (f(1 / 6) + x * f(1 / 24))))
                 for _ in range(5):
                     y *= y

@@ -7,7 +7,7 @@ from numba import njit
 
 from .topology import SILENCE, Scorer, Topology
 
-_SCORES_AT_ONCE = 1 << 16
+_FRAMES_AT_ONCE = 288  # fits the cache, and is no power of two, whose rows would collide there
 
 
 def search(
@@ -33,9 +33,8 @@ def decode(
     phi, origin = np.empty(len(states)), np.zeros(len(states), np.int64)
     ended, began = np.empty(frames, np.int64), np.empty(frames, np.int64)
     moves = topology.stay, topology.leave, topology.skip, int(topology.states), float(penalty)
-    step = max(128, _SCORES_AT_ONCE // len(states))
-    for start in range(0, frames, step):
-        scores = score(slice(start, min(start + step, frames)), states)
+    for start in range(0, frames, _FRAMES_AT_ONCE):
+        scores = score(slice(start, min(start + _FRAMES_AT_ONCE, frames)), states)
         _advance(scores, start, first, *moves, phi, origin, ended, began)
 
     paths = []
@@ -78,13 +77,9 @@ def _advance(
         else:
             entry = phi[ended[t - 1]] + leave[ended[t - 1]]
 
-        # Silence follows silence only by staying.
-        pause = 0.0 if first[t] else -np.inf
-        for tail in range(states, len(phi), states):
-            pause = max(pause, phi[tail] + leave[tail])
-        if pause > phi[SILENCE] + stay[SILENCE]:
+        if entry > phi[SILENCE] + stay[SILENCE]:
             origin[SILENCE] = t
-        phi[SILENCE] = max(pause, phi[SILENCE] + stay[SILENCE]) + b[SILENCE]
+        phi[SILENCE] = max(entry, phi[SILENCE] + stay[SILENCE]) + b[SILENCE]
 
         best = SILENCE
         for head in range(1, len(phi), states):

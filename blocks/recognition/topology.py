@@ -51,6 +51,8 @@ class Topology(NamedTuple):
         visits = np.bincount(aligned[np.diff(aligned, prepend=-1) != 0], minlength=len(frames))
         # One imagined stay and one imagined exit keep both possible.
         move = (visits + 1) / (frames + 2)
+        # Or else the search would do better to leave silence and enter it again than to stay.
+        move[SILENCE] = min(move[SILENCE], 0.5)
         states = np.arange(len(frames))
         skips = move * skip * (self.word_of(states + 2) == self.word_of(states))
         with np.errstate(divide="ignore"):

@@ -39,7 +39,7 @@ class Wvr(Block):
         description="per-feature is eq. 5. per-frame is eq. 4, with the mean of a frame's weights.",
     )
     penalty: float = Field(
-        30.0, ge=-1e6, le=1e6, description="The cost of a word, in nats. More gives fewer words."
+        25.0, ge=-1e6, le=1e6, description="The cost of a word, in nats. More gives fewer words."
     )
 
     fit_ignores = ("weighting", "penalty")
@@ -99,7 +99,7 @@ def _usable(features: Features, words: Words, states: int) -> tuple[Features, Wo
 
 def _heard(features: Features) -> np.ndarray:
     """Which utterances have any weight at all."""
-    return features.sums(features.weights.any(axis=1)) > 0
+    return features.sums(np.asarray(features.weights.any(axis=1))) > 0
 
 
 def _require_numbers(features: Features) -> None:
