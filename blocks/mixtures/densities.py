@@ -1,0 +1,57 @@
+"""What follows from the joint density of two frames: eq. 4 and 6 to 8 of Subramaniam et al."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..streams import JointGmm
+
+
+class Mixture(NamedTuple):
+    """A mixture of m Gaussians in d dimensions."""
+
+    weights: np.ndarray
+    """(m,)."""
+    means: np.ndarray
+    """(m, d)."""
+    covariances: np.ndarray
+    """(m, d, d)."""
+
+
+class Conditional(NamedTuple):
+    """Eq. 8: the parts of the density of X given Y that do not depend on Y."""
+
+    previous: Mixture
+    """The terms α_i f_i(Y), whose shares are the β_i(Y)."""
+    slopes: np.ndarray
+    """(m, d, d): m_i(Y) = slopes[i] @ Y + intercepts[i]."""
+    intercepts: np.ndarray
+    """(m, d)."""
+    covariances: np.ndarray
+    """(m, d, d): the Σ_i."""
+
+
+def marginal(joint: JointGmm) -> Mixture:
+    """Eq. 4: the density of one frame."""
+    d = joint.means.shape[1] // 2
+    return Mixture(joint.weights, joint.means[:, :d], joint.covariances[:, :d, :d])
+
+
+def conditional(joint: JointGmm) -> Conditional:
+    """Eq. 8: the density of a frame, given its predecessor."""
+    d = joint.means.shape[1] // 2
+    mean_x, mean_y = joint.means[:, :d], joint.means[:, d:]
+    c = joint.covariances
+    xx, yx, yy = c[:, :d, :d], c[:, d:, :d], c[:, d:, d:]
+    slopes = np.linalg.solve(yy, yx).mT
+    intercepts = mean_x - np.einsum("ijk,ik->ij", slopes, mean_y)
+    return Conditional(Mixture(joint.weights, mean_y, yy), slopes, intercepts, xx - slopes @ yx)
+
+
+def linear_predictor(joint: JointGmm) -> tuple[np.ndarray, np.ndarray]:
+    """A and μ^X of eq. 6 and 7, from the moments of the whole mixture."""
+    mean = joint.weights @ joint.means
+    apart = joint.means - mean
+    c = np.tensordot(joint.weights, joint.covariances, 1) + (joint.weights * apart.T) @ apart
+    d = len(mean) // 2
+    return np.linalg.solve(c[d:, d:], c[d:, :d]).T, mean[:d]

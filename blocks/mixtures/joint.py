@@ -1,0 +1,37 @@
+"""Learning the joint density of successive frames."""
+
+import numpy as np
+
+from ..block import Progress
+from ..errors import BadInput
+from ..streams import Features, JointGmm
+from .em import fit_mixture
+
+
+def successive_pairs(features: Features) -> np.ndarray:
+    """(pairs, 2d): each frame X that arrived, then the frame Y sent just before it, if that did."""
+    follows = (features.position[1:] > 0) & (np.diff(features.numbers) == 1)
+    follows &= ~features.missing[1:] & ~features.missing[:-1]
+    return np.hstack([features.values[1:][follows], features.values[:-1][follows]])
+
+
+def fit_joint(
+    features: Features, clusters: int, rng: np.random.Generator, progress: Progress = iter
+) -> JointGmm:
+    """Eq. 1 to 3 of Subramaniam et al., by EM."""
+    pairs = successive_pairs(features)
+    # Fewer points than this cannot span a cluster's covariance.
+    each = pairs.shape[1] + 1
+    if len(pairs) < clusters * each:
+        fewer = f", or set clusters to at most {len(pairs) // each}" if len(pairs) >= each else ""
+        raise BadInput(
+            f"too few frames for {clusters} clusters: {features.width} features need "
+            f"{clusters * each:,} pairs of successive frames ({each} a cluster), but the training "
+            f"speech has {len(pairs):,}. Train on more speech{fewer}."
+        )
+    if not np.isfinite(pairs).all():
+        raise BadInput(
+            f"the training features ({features.kind}) must be finite, but some are NaN or "
+            "infinite. Check the block that made them."
+        )
+    return JointGmm(*fit_mixture(pairs, clusters, rng, progress))
