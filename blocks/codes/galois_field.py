@@ -1,0 +1,36 @@
+"""Arithmetic in GF(2^m) by tables. Bit i of an element is its coefficient of x^i; α is x."""
+
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+PRIMITIVE_POLYNOMIALS = {2: 0x7, 3: 0xB, 4: 0x13, 5: 0x25, 6: 0x43, 7: 0x89, 8: 0x11D}
+"""By m: the defaults of Matlab, and of `galois.ReedSolomon`."""
+
+
+class Field(NamedTuple):
+    """GF(2^m), where addition is XOR. Any byte may index the tables: non-elements give 0."""
+
+    powers: np.ndarray  # (2^m - 1,): α^i
+    product: np.ndarray  # (256, 256)
+    inverse: np.ndarray  # (256,)
+
+    def power(self, exponents: np.ndarray) -> np.ndarray:
+        """α to any integer exponents."""
+        return self.powers[exponents % len(self.powers)]
+
+
+@cache
+def galois_field(m: int) -> Field:
+    """The field of 2^m elements."""
+    order = 2**m - 1
+    elements = [1]
+    while len(elements) < order:
+        shifted = elements[-1] << 1
+        elements.append(shifted ^ PRIMITIVE_POLYNOMIALS[m] if shifted > order else shifted)
+    powers, logs = np.array(elements, np.uint8), np.arange(order)
+    product, inverse = np.zeros((256, 256), np.uint8), np.zeros(256, np.uint8)
+    product[np.ix_(powers, powers)] = powers[np.add.outer(logs, logs) % order]
+    inverse[powers] = powers[-logs]
+    return Field(powers, product, inverse)
