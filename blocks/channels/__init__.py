@@ -1,5 +1,6 @@
 """Channels."""
 
+from .binary import Bec, Bsc
 from .loss import Erasure, Gilbert
 
-__all__ = ["Erasure", "Gilbert"]
+__all__ = ["Bec", "Bsc", "Erasure", "Gilbert"]

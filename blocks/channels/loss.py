@@ -8,6 +8,7 @@ from pydantic import Field, model_validator
 
 from ..block import Channel
 from ..errors import BadInput
+from ..layout import Layout
 from ..streams import Losable, Stream, offsets_of
 from ..streams.stream import Unit
 
@@ -36,6 +37,10 @@ class Loss(Channel):
     @staticmethod
     def noiseless(stream: Losable, *others: Any) -> Stream:
         return stream.lose(np.zeros(len(stream), bool))
+
+    def layout(self, inputs: dict[str, Layout]) -> Layout:
+        # Codewords that lose bits, and suffer nothing else, arrive without errors.
+        return ({"errors": False} if "n" in inputs["stream"] else {}) | inputs["stream"]
 
     def output_type(self, declared: type, inputs: dict[str, type[Stream]]) -> type:
         kind: Any = inputs["stream"]

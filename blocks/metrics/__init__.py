@@ -1,5 +1,6 @@
 """Metrics: the only blocks that compare what arrived with what was sent."""
 
 from .accuracy import WordAccuracy
+from .distortion import Lsd
 
-__all__ = ["WordAccuracy"]
+__all__ = ["Lsd", "WordAccuracy"]

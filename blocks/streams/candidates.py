@@ -53,6 +53,13 @@ class Candidates(Coded, Losable):
     reliability: np.ndarray
     """(frames,) float32: λ, from 0 for a tie to 1 for a sure decision."""
 
+    @classmethod
+    def decided(cls, source: Coded, indices: np.ndarray, failed: np.ndarray) -> Self:
+        """From a decoder that gives one index or none. An index that is never sent is a failure."""
+        sure = ~failed & (indices < source.size)
+        lists = Lists(offsets_of(sure), indices[sure], np.zeros(np.count_nonzero(sure), np.float32))
+        return cls(**source.heritage(), lists=lists, erased=~sure, reliability=sure.astype("f4"))
+
     def best(self) -> np.ndarray:
         """Each frame's first candidate, or 0 where it has none."""
         first = np.append(self.lists.indices, 0).take(self.lists.bounds[:-1])

@@ -56,3 +56,30 @@ def test_a_plugin_swaps_in_with_one_line(desk, cache, monkeypatch):
     monkeypatch.setenv("FADELINE_CACHE", str(cache))
     settings = {"receiver": "repeat", "conceal": "{block: toys.py:Fade, decay: 0.9}"}
     assert figures("independent-loss", "accuracy", loss=0.3, **settings)["0.3", "repeat"] > 85
+
+
+def test_gmm_erasure_on_real_speech(shared):
+    found = figures("gmm-erasure", "lsd", corpus=shared / "speech" / "librispeech", excess=[0, 1])
+    added = {decoder: found["1", decoder] - found["0", decoder] for _, decoder in found}
+    assert found["0", "mmse"] <= 1.30
+    assert added["ml"] <= 0.39
+    assert added["mmse"] <= 0.37
+    assert min(added["lp"], added["gmm-p"]) > 2
+
+
+def test_mmse_beats_prediction_past_the_reach_of_reed_solomon():
+    found = figures("erasure-codes", "lsd", loss=[0, 0.2], code="rs-8-6")
+    assert (
+        found["0", "rs-8-6", "lp"] < found["0.2", "rs-8-6", "mmse"] < found["0.2", "rs-8-6", "lp"]
+    )
+
+
+def test_a_channel_that_erases_everything():
+    found = figures("gmm-erasure", "lsd", excess=24, **{"stop.passes": 1})
+    assert found["24", "mmse"] == pytest.approx(found["24", "gmm-p"])
+    assert all(3 < value < 30 for value in found.values())
+
+
+def test_distortion_falls_with_the_rate():
+    found = list(figures("rate-distortion", "lsd").values())
+    assert found == sorted(found, reverse=True)

@@ -1,0 +1,101 @@
+"""The list decoder of Subramaniam et al., section 4.1, for any binary linear code."""
+
+import numba
+import numpy as np
+from pydantic import Field
+
+from ..block import Block
+from ..codes.binary import from_bits
+from ..errors import BadInput
+from ..layout import Layout
+from ..streams import Candidates, Lists, Received, offsets_of
+from ..streams.indices import MAX_BITS
+
+_SUM = 1 << MAX_BITS
+"""In an equation, the bit that holds what the index bits below it add up to."""
+
+
+class ErasureDecoder(Block):
+    """List every index that agrees with the bits that were not erased.
+
+    A frame with more than one is declared erased. A list has 2^e entries for e index bits that
+    stay undetermined, so past `limit` a frame gets no list, and source decoders predict it.
+    """
+
+    limit: int = Field(12, ge=0, le=14, description="Most undetermined bits that are listed.")
+
+    def layout(self, inputs: dict[str, Layout]) -> Layout:
+        if inputs["received"].get("errors"):
+            raise BadInput(
+                "this decoder trusts every bit that arrives, but the channel makes errors. "
+                "Use a decoder that corrects errors, such as rs_decoder."
+            )
+        return inputs["received"]
+
+    def process(self, received: Received) -> Candidates:
+        self.layout({"received": received.layout()})
+        columns = from_bits(received.code.generator.T)
+        solution, free, steps = _solve(columns, received.values, received.k, self.limit)
+        sizes = np.where(free <= self.limit, 1 << free, 0)
+        indices = _span(solution, steps, sizes, received.size)
+        return Candidates(
+            **received.heritage(),
+            lists=Lists(offsets_of(sizes), indices, np.zeros(len(indices), np.float32)),
+            erased=sizes != 1,
+            reliability=(sizes == 1).astype(np.float32),
+        )
+
+
+@numba.njit(cache=True, nogil=True)
+def _solve(
+    columns: np.ndarray, values: np.ndarray, k: int, limit: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Gauss-Jordan elimination: each surviving bit is one equation in the index's bits.
+
+    Gives, for each frame, one solution, the number of free bits, and what flipping each changes.
+    """
+    solution, free = np.zeros(len(values), np.int64), np.zeros(len(values), np.int64)
+    steps = np.zeros((len(values), limit), np.int64)
+    equations, pivots = np.zeros(k, np.int64), np.zeros(k, np.int64)
+    for t in range(len(values)):
+        rank = fixed = 0
+        for j in range(len(columns)):
+            if values[t, j] == 0 or rank == k:
+                continue
+            given = new = columns[j] | (_SUM if values[t, j] < 0 else 0)
+            for i in range(rank):
+                new ^= equations[i] if given & pivots[i] else 0
+            if new & ~_SUM:
+                pivot = new & -new
+                for i in range(rank):
+                    equations[i] ^= new if equations[i] & pivot else 0
+                equations[rank], pivots[rank] = new, pivot
+                rank, fixed = rank + 1, fixed | pivot
+        for i in range(rank):
+            solution[t] |= pivots[i] if equations[i] & _SUM else 0
+        free[t], loose = k - rank, ~fixed
+        for f in range(min(free[t], limit)):
+            bit = step = loose & -loose
+            for i in range(rank):
+                step |= pivots[i] if equations[i] & bit else 0
+            steps[t, f], loose = step, loose ^ bit
+    return solution, free, steps
+
+
+@numba.njit(cache=True, nogil=True)
+def _span(solution: np.ndarray, steps: np.ndarray, sizes: np.ndarray, used: int) -> np.ndarray:
+    """All solutions below `used`, frame after frame. `sizes` shrinks to the numbers kept."""
+    indices, end = np.empty(sizes.sum(), np.int64), 0
+    for t in range(len(sizes)):
+        if sizes[t]:
+            start, count, f = end, 1, 0
+            indices[start] = solution[t]
+            while count < sizes[t]:
+                for i in range(start, start + count):
+                    indices[i + count] = indices[i] ^ steps[t, f]
+                count, f = 2 * count, f + 1
+            for i in range(start, start + count):
+                indices[end] = indices[i]
+                end += indices[i] < used
+            sizes[t] = end - start
+    return indices[:end]

@@ -1,0 +1,5 @@
+"""Channel codes."""
+
+from .encoders import LinearCode, RsCode
+
+__all__ = ["LinearCode", "RsCode"]

@@ -1,0 +1,141 @@
+"""Channel encoders: one codeword for each index."""
+
+from functools import cache
+from typing import Annotated, Literal, Self
+
+import numpy as np
+from pydantic import Field, StringConstraints, model_validator
+
+from ..block import Block
+from ..errors import BadInput
+from ..layout import Layout
+from ..streams import Code, Codewords, Indices
+from ..streams.indices import MAX_BITS
+from . import binary, reed_solomon
+
+MAX_LENGTH = 2048
+Bit = Annotated[int, Field(ge=0, le=1)]
+Row = Annotated[str, StringConstraints(pattern=r"^[01 ]+$")] | tuple[Bit, ...]
+
+
+class Encoder(Block):
+    """A block that defines `code`. The code travels on with the codewords."""
+
+    def fixed_bits(self) -> int | None:
+        """The bits in an index, if the parameters fix them."""
+        raise NotImplementedError
+
+    def code(self, k: int) -> Code:
+        """The code for indices of k bits. Raises BadInput if there is none."""
+        raise NotImplementedError
+
+    def layout(self, inputs: dict[str, Layout]) -> Layout:
+        own, given = self.fixed_bits(), inputs["indices"].get("k")
+        if own and given and own != given:
+            raise BadInput(
+                f"this code takes {own} bits, but the indices have {given}. "
+                f"Give the quantizer bits: {own}, or choose a code for {given}."
+            )
+        if not (k := own or given):
+            return inputs["indices"]
+        code = _code(self, k)
+        return inputs["indices"] | {"k": k, "n": code.n, "symbol_bits": code.symbol_bits}
+
+    def process(self, indices: Indices) -> Codewords:
+        self.layout({"indices": indices.layout()})
+        code = _code(self, indices.k)
+        bits = binary.encode(indices.indices, code.generator)
+        return Codewords(**indices.heritage(), code=code, bits=bits)
+
+
+@cache
+def _code(encoder: Encoder, k: int) -> Code:
+    code = encoder.code(k)
+    code.generator.flags.writeable = False
+    return code
+
+
+class LinearCode(Encoder):
+    """Encode with a binary linear code, given by its name or its generator matrix.
+
+    A named code fits itself to the index. `hamming` is shortened as needed, and extended if n is
+    one more. `golay` puts each 12 bits in a (24,12) word, or a (23,12) one if n says so.
+    `repetition` sends three copies unless n says otherwise.
+    """
+
+    name: Literal["none", "parity", "repetition", "hamming", "golay"] | None = Field(
+        None, description="A family of codes."
+    )
+    generator: tuple[Row, ...] | None = Field(
+        None, min_length=1, max_length=MAX_BITS, description="k rows of n bits, as in [1011, 0101]."
+    )
+    n: int | None = Field(None, ge=1, le=MAX_LENGTH, description="Bits in a codeword.")
+    k: int | None = Field(None, ge=1, le=MAX_BITS, description="Bits in an index.")
+
+    @model_validator(mode="after")
+    def _is_one_code(self) -> Self:
+        if bool(self.name) == bool(self.generator):
+            raise ValueError("give either a name or a generator")
+        if k := self.fixed_bits():
+            self.code(k)
+        return self
+
+    def fixed_bits(self) -> int | None:
+        return len(self.generator) if self.generator else self.k
+
+    def code(self, k: int) -> Code:
+        if self.n and self.n < k:
+            raise BadInput(f"n must be at least k, but n = {self.n} and k = {k}.")
+        if self.name:
+            return Code(binary.named(self.name, k, self.n))
+        rows = [[int(bit) for bit in row if bit != " "] for row in self.generator or ()]
+        if len(lengths := {len(row) for row in rows}) > 1:
+            raise BadInput(f"the generator's rows differ in length: {sorted(lengths)}.")
+        generator = np.array(rows, np.uint8)
+        n = generator.shape[1]
+        if not k <= n <= MAX_LENGTH or (self.k or k, self.n or n) != (k, n):
+            raise BadInput(
+                f"the generator has {k} rows of {n} bits, but must have k rows of n bits, "
+                f"with k ≤ n ≤ {MAX_LENGTH}."
+            )
+        if (rank := binary.rank(generator)) < k:
+            raise BadInput(
+                f"the generator has {k} rows but rank {rank}, so indices would share codewords. "
+                "No row may be a sum of others."
+            )
+        return Code(generator)
+
+
+class RsCode(Encoder):
+    """Encode with a Reed-Solomon code over GF(2^m), shortened to n symbols.
+
+    The index is cut into k symbols of m bits. What is sent is the code's binary image, so the
+    decoders of binary codes serve it as well as `rs_decoder`.
+    """
+
+    m: int = Field(4, ge=2, le=8, description="Bits in a symbol.")
+    n: int = Field(ge=1, le=255, description="Symbols in a codeword, at most 2^m - 1.")
+    k: int | None = Field(None, ge=1, description="Symbols in an index; by default, as it has.")
+
+    @model_validator(mode="after")
+    def _exists(self) -> Self:
+        if self.n >= 2**self.m:
+            raise ValueError(f"n can be at most {2**self.m - 1} with m = {self.m}, not {self.n}")
+        if k := self.fixed_bits():
+            self.code(k)
+        return self
+
+    def fixed_bits(self) -> int | None:
+        return self.k and self.k * self.m
+
+    def code(self, k: int) -> Code:
+        if k % self.m or k > MAX_BITS:
+            raise BadInput(
+                f"an index must be whole symbols of m = {self.m} bits, and at most {MAX_BITS} bits, "
+                f"but has {k}. Change m, or the quantizer's bits."
+            )
+        if self.n < k // self.m:
+            raise BadInput(f"n must be at least k, but n = {self.n} and k = {k // self.m} symbols.")
+        messages = binary.from_bits(np.eye(k, dtype=np.uint8).reshape(k, -1, self.m))
+        words = reed_solomon.encode(messages.astype(np.uint8), self.n, self.m)
+        return Code(binary.to_bits(words, self.m).reshape(k, -1), self.m)

@@ -1,0 +1,13 @@
+# One mixture serves every rate, so this trains once.
+title: Log spectral distortion of the GMM quantizer, by bits in 25 ms
+vars:
+  corpus: synthetic
+  bits: 24
+nodes:
+  speech:    {block: corpus, source: $corpus}
+  lsf:       {block: lsf, in: speech.audio}
+  quantizer: {block: gmm_quantizer, in: lsf, bits: $bits}
+  decoded:   {block: dequantize, in: quantizer}
+  lsd:       {block: lsd, in: {reference: lsf, test: decoded}}
+sweep:
+  bits: [8, 12, 16, 20, 24, 28, 32, 40, 48]
