@@ -65,6 +65,8 @@ def _convert(value: Any, hint: Any, missing: list[Text]) -> Any:
         if not (value and os.path.exists(path)):
             missing.append(value)
         return path.resolve()
+    if str in kinds:
+        return str(value)
     if kinds & {int, float} and re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,3})?", value):
         number = Decimal(value)
         return int(number) if int in kinds and number == int(number) else float(number)
@@ -103,7 +105,7 @@ def _explain(
             remedy = "Write decimals with a point, as in 0.5: a comma separates values."
         return key, f"{owner} has no parameter '{name}'. {remedy}"
     value, remedy = given[key], ""
-    if isinstance(value, list):
+    if isinstance(value, list) and not any(isinstance(part, int) for part in detail["loc"]):
         remedy = "To try several values, sweep them; in --set, leave out the brackets."
     if isinstance(value, Text):
         key = value

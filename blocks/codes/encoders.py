@@ -131,8 +131,8 @@ class RsCode(Encoder):
     def code(self, k: int) -> Code:
         if k % self.m or k > MAX_BITS:
             raise BadInput(
-                f"an index must be whole symbols of m = {self.m} bits, and at most {MAX_BITS} bits, "
-                f"but has {k}. Change m, or the quantizer's bits."
+                f"an index must be whole symbols of m = {self.m} bits, and at most {MAX_BITS} "
+                f"bits, but has {k}. Change m, or the quantizer's bits."
             )
         if self.n < k // self.m:
             raise BadInput(f"n must be at least k, but n = {self.n} and k = {k // self.m} symbols.")
