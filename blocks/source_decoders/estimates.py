@@ -1,0 +1,61 @@
+"""Filling in a batch's doubtful frames, in place, each from the estimate before it."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from ..mixtures import linear_predictor
+from ..streams import Candidates, Quantizer, offsets_of
+from .recursions import linear_recursion, mixture_recursion
+from .tables import tables_of
+
+ENTRIES = 8192
+"""Candidates whose code points are held at once, give or take one list."""
+
+
+def predict_linearly(values: np.ndarray, candidates: Candidates, quantizer: Quantizer) -> None:
+    """Eq. 6, for the erased frames."""
+    rows = np.flatnonzero(candidates.erased)
+    a, mean = linear_predictor(quantizer.source)
+    opens = candidates.position[rows] == 0
+    linear_recursion(values, rows, opens, a, mean, quantizer.kind == "lsf")
+
+
+def predict_by_mixture(values: np.ndarray, candidates: Candidates, quantizer: Quantizer) -> None:
+    """Eq. 9, for the erased frames."""
+    rows = np.flatnonzero(candidates.erased)
+    opens = candidates.position[rows] == 0
+    no_lists = np.zeros(len(rows) + 1, np.int64), values[:0], np.zeros(0)
+    tables, lsf = tables_of(quantizer.source), quantizer.kind == "lsf"
+    mixture_recursion(values, rows, opens, *no_lists, tables, True, lsf)
+
+
+def estimate_from_lists(
+    values: np.ndarray, candidates: Candidates, quantizer: Quantizer, average: bool
+) -> None:
+    """Eq. 16 if `average`, or else eq. 10, for frames with several candidates; eq. 9 for none."""
+    lists, tables, lsf = candidates.lists, tables_of(quantizer.source), quantizer.kind == "lsf"
+    rows = np.flatnonzero(lists.sizes != 1)
+    sizes, opens = lists.sizes[rows], candidates.position[rows] == 0
+    cuts = np.flatnonzero(np.diff(offsets_of(sizes)[:-1] // ENTRIES, prepend=-1))
+    # A small quantizer's cells come up again and again, so each is worked out once.
+    tabulated = quantizer.size <= min(ENTRIES, sizes.sum())
+    if tabulated:
+        all_points, all_volumes = _cells(quantizer, np.arange(quantizer.size))
+    for a, b in pairwise([*cuts, len(rows)]):
+        bounds = offsets_of(sizes[a:b])
+        entries = np.arange(bounds[-1]) + (lists.bounds[rows[a:b]] - bounds[:-1]).repeat(sizes[a:b])
+        indices = lists.indices[entries]
+        if tabulated:
+            points, log_volumes = all_points.take(indices, axis=0), all_volumes[indices]
+        else:
+            points, log_volumes = _cells(quantizer, indices)
+        known = np.add(log_volumes, lists.log_likelihoods[entries], dtype=float)
+        mixture_recursion(
+            values, rows[a:b], opens[a:b], bounds, points, known, tables, average, lsf
+        )
+
+
+def _cells(quantizer: Quantizer, indices: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    points = quantizer.points(indices)
+    return np.require(points, np.float32, "CW"), quantizer.log_volumes(indices, points)

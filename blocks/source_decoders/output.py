@@ -1,0 +1,36 @@
+"""The features that a coded stream stands for."""
+
+import numpy as np
+
+from ..errors import BadInput
+from ..frontend.lsf import ordered
+from ..layout import Layout
+from ..streams import Coded, Features, Quantizer
+
+
+def feature_layout(coded: Layout) -> Layout:
+    """The layout after decoding. Refuses indices that no quantizer made."""
+    if coded.get("quantized") is False:
+        raise BadInput(
+            "a source decoder needs indices made by a quantizer, but these stand for nothing "
+            "(random bits). Start from speech and a quantizer, or measure the candidates directly."
+        )
+    return {fact: coded[fact] for fact in ("period", "width", "kind") if fact in coded}
+
+
+def quantizer_of(coded: Coded) -> Quantizer:
+    """The quantizer that made a stream. Refuses one that has none."""
+    feature_layout(coded.layout())
+    assert coded.quantizer is not None
+    return coded.quantizer
+
+
+def valid(values: np.ndarray, kind: str) -> np.ndarray:
+    """The values in single precision, and put back in order if they are LSFs."""
+    values = values.astype(np.float32, copy=False)
+    return ordered(values) if kind == "lsf" else values
+
+
+def as_features(coded: Coded, values: np.ndarray) -> Features:
+    """These values as the stream's frames."""
+    return Features.of(coded.ids, coded.offsets, values, coded.period, quantizer_of(coded).kind)

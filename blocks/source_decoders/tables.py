@@ -1,0 +1,73 @@
+"""Eq. 8 of Subramaniam et al., arranged so that all clusters are worked out side by side."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..mixtures import Conditional, conditional, marginal
+from ..streams import JointGmm
+
+
+class Tables(NamedTuple):
+    """The first axis is 0 for a frame with a predecessor, and 1 for a frame without.
+
+    A map is (2, d + 1, d m): the row vector (v - centre, 1) times it has component j of cluster i
+    at place j m + i. "Whitened" means that half the squared length is the Gaussian's exponent.
+    """
+
+    centre: np.ndarray
+    """(d,) taken from every vector first, as single precision needs."""
+    previous: np.ndarray
+    """Maps Y to Y - μ_i^Y, whitened. Component j depends on Y's first j + 1 alone."""
+    means: np.ndarray
+    """Maps Y to m_i(Y)."""
+    white_means: np.ndarray
+    """Maps Y to -(m_i(Y) - centre), whitened."""
+    current: np.ndarray
+    """Maps X to X - centre, whitened. Component j depends on X's first j + 1 alone."""
+    log_weights: np.ndarray
+    """(2, m): log α_i f_i(Y) at Y = μ_i^Y, up to a constant."""
+    log_peaks: np.ndarray
+    """(2, m): log N_i(m_i, Σ_i) at X = m_i, up to a constant."""
+
+
+def tables_of(joint: JointGmm) -> Tables:
+    """The conditional density, then the marginal as a conditional on which Y has no effect."""
+    weights, means, covariances = marginal(joint)
+    centre = (weights @ means).astype(np.float32)
+    given = conditional(joint)
+    alone = Conditional(given.previous, 0 * given.slopes, means, covariances)
+    white_y, log_peaks_y = _whitening(given.previous.covariances)
+    with np.errstate(divide="ignore"):
+        log_weights = np.log(weights)
+
+    cases = []
+    for density, heeds_y in ((given, 1), (alone, 0)):
+        white_x, log_peaks_x = _whitening(density.covariances)
+        at_centre = density.slopes @ centre + density.intercepts
+        cases.append(
+            (
+                heeds_y * _map(white_y, _times(white_y, centre - density.previous.means)),
+                _map(density.slopes, at_centre),
+                -_map(white_x @ density.slopes, _times(white_x, at_centre - centre)),
+                _map(white_x, 0 * means),
+                log_weights + heeds_y * log_peaks_y,
+                log_peaks_x,
+            )
+        )
+    return Tables(centre, *(np.array(pair, np.float32) for pair in zip(*cases, strict=True)))
+
+
+def _whitening(covariances: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Lower triangular whitening matrices, and their log determinants."""
+    white = np.linalg.inv(np.linalg.cholesky(covariances))
+    return white, np.log(np.linalg.diagonal(white)).sum(axis=1)
+
+
+def _times(matrices: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+    return np.einsum("ijk,ik->ij", matrices, vectors)
+
+
+def _map(matrices: np.ndarray, shifts: np.ndarray) -> np.ndarray:
+    m, d = shifts.shape
+    return np.concatenate([matrices, shifts[:, :, None]], axis=2).T.reshape(d + 1, d * m)
