@@ -8,9 +8,15 @@ from .lsf import ordered
 POINTS = 256
 """Frequencies at which spectra are compared: the middles of equal parts of the whole band."""
 
-_COSINES = np.cos((np.arange(POINTS) + 0.5) * np.pi / POINTS)
 _FRAMES_AT_ONCE = 256  # their spectra then fit the processor's cache
-_WIDEST = 1e36  # a ratio of powers that float32 still holds
+_FLOOR = np.float32(1e-12)  # added to |A|², so that coinciding LSFs leave ratios finite
+
+
+def _grid(points: int) -> np.ndarray:
+    return (2 * np.cos((np.arange(points) + 0.5) * np.pi / points)).astype(np.float32)
+
+
+_FINE, _COARSE = _grid(POINTS), _grid(64)
 
 
 def flat(order: int) -> np.ndarray:
@@ -32,45 +38,76 @@ def spectral_distortion(reference: np.ndarray, test: np.ndarray) -> np.ndarray:
     for first in range(0, len(test), few):
         rows = slice(first, first + few)
         ratios = buffer[: len(test[rows])]
-        _power_ratios(_cosines(reference[rows]), _cosines(test[rows].reshape(-1, order)), ratios)
+        wanted, got = _zeros(reference[rows]), _zeros(test[rows].reshape(-1, order))
+        _power_ratios(_FINE, wanted, got, ratios)
         np.log(ratios, out=ratios)
         squares[rows] = np.einsum("frw,frw->fr", ratios, ratios)
     return 10 / np.log(10) * np.sqrt(squares / POINTS).reshape(test.shape[:-1])
 
 
-def _cosines(lsf: np.ndarray) -> np.ndarray:
-    return np.cos(ordered(lsf.astype(np.float32))).astype(np.float64)
+def sensitivities(lsf: np.ndarray) -> np.ndarray:
+    """Weights with which Σ weight × error² is roughly the squared distortion, if errors are small.
+
+    They are the diagonal of Gardner and Rao's sensitivity matrix, the rest of which is zero for
+    LSFs ("Theoretical analysis of the high-rate vector quantization of LPC parameters").
+    """
+    zeros = _zeros(lsf)
+    # By the chain rule, from slopes in 2 cos ω to slopes in ω.
+    return (10 / np.log(10)) ** 2 * _squared_slopes(_COARSE, zeros) * (4 - zeros**2)
 
 
-@numba.njit(cache=True, nogil=True, fastmath={"contract"})
-def _power(zeros: np.ndarray, p: np.ndarray, q: np.ndarray, power: np.ndarray) -> None:
-    """|A|² = (|P|² + |Q|²) / 4, up to a constant, from the cosines of the LSFs."""
-    order = len(zeros)
-    for w in range(POINTS):
-        p[w] = q[w] = 1.0
+def _zeros(lsf: np.ndarray) -> np.ndarray:
+    return 2 * np.cos(ordered(lsf.astype(np.float32)))
+
+
+@numba.njit(cache=True, nogil=True, fastmath={"contract"}, inline="always")
+def _halves(grid: np.ndarray, zeros: np.ndarray, p: np.ndarray, q: np.ndarray) -> None:
+    """Write |P/2|² and |Q/2|², whose sum is |A|². The grid and the zeros are 2 cos ω."""
+    order, two, quarter = len(zeros), np.float32(2), np.float32(0.25)
+    for w in range(len(grid)):
+        p[w] = q[w] = 1
     for i in range(0, order - 1, 2):
         of_p, of_q = zeros[i], zeros[i + 1]
-        for w in range(POINTS):
-            p[w] *= _COSINES[w] - of_p
-            q[w] *= _COSINES[w] - of_q
-    if order % 2:
-        last = zeros[order - 1]
-        for w in range(POINTS):
-            x = _COSINES[w]
-            power[w] = (p[w] * (x - last)) ** 2 + (1 - x * x) * q[w] ** 2
-    else:
-        for w in range(POINTS):
-            x = _COSINES[w]
-            power[w] = (1 + x) * p[w] ** 2 + (1 - x) * q[w] ** 2
+        for w in range(len(grid)):
+            p[w] *= grid[w] - of_p
+            q[w] *= grid[w] - of_q
+    last = zeros[order - 1]
+    for w in range(len(grid)):
+        x = grid[w]
+        p[w] *= quarter * p[w] * ((x - last) * (x - last) if order % 2 else two + x)
+        q[w] *= quarter * q[w] * ((two - x) * (two + x) if order % 2 else two - x)
 
 
-@numba.njit(cache=True, nogil=True, error_model="numpy")
-def _power_ratios(reference: np.ndarray, test: np.ndarray, ratios: np.ndarray) -> None:
-    frames, rivals, _ = ratios.shape
-    p, q, wanted, got = np.empty(POINTS), np.empty(POINTS), np.empty(POINTS), np.empty(POINTS)
+@numba.njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract"})
+def _power_ratios(
+    grid: np.ndarray, reference: np.ndarray, test: np.ndarray, ratios: np.ndarray
+) -> None:
+    frames, rivals, points = ratios.shape
+    p, q, wanted = np.empty_like(grid), np.empty_like(grid), np.empty_like(grid)
     for f in range(frames):
-        _power(reference[f], p, q, wanted)
+        _halves(grid, reference[f], p, q)
+        for w in range(points):
+            wanted[w] = p[w] + q[w] + _FLOOR
         for r in range(rivals):
-            _power(test[f * rivals + r], p, q, got)
-            for w in range(POINTS):
-                ratios[f, r, w] = min(max(got[w] / wanted[w], 1 / _WIDEST), _WIDEST)
+            _halves(grid, test[f * rivals + r], p, q)
+            for w in range(points):
+                ratios[f, r, w] = (p[w] + q[w] + _FLOOR) / wanted[w]
+
+
+@numba.njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract"})
+def _squared_slopes(grid: np.ndarray, zeros: np.ndarray) -> np.ndarray:
+    """The mean over the grid of (∂ ln |A|² / ∂ zero)²."""
+    slopes = np.empty_like(zeros)
+    p, q = np.empty_like(grid), np.empty_like(grid)
+    for f in range(len(zeros)):
+        _halves(grid, zeros[f], p, q)
+        for w in range(len(grid)):
+            power = p[w] + q[w] + _FLOOR
+            p[w], q[w] = p[w] / power, q[w] / power
+        for i, zero in enumerate(zeros[f]):
+            share, total = q if i % 2 else p, np.float32(0)
+            for w in range(len(grid)):
+                away = grid[w] - zero
+                total += share[w] * share[w] / (away * away + _FLOOR)
+            slopes[f, i] = 4 * total / len(grid)
+    return slopes

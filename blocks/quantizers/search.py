@@ -3,11 +3,10 @@
 import numba
 import numpy as np
 
-from ..frontend.lsf import ordered
-from ..frontend.lsf_spectra import spectral_distortion
+from ..frontend.lsf_spectra import sensitivities, spectral_distortion
 from .companders import Companders
 
-MARGIN = 1.6
+MARGIN = 1.3
 """A cluster's spectrum is computed if its weighted error is within this factor of the least."""
 
 _FRAMES_AT_ONCE = 4096  # bounds the memory
@@ -27,14 +26,8 @@ def encode(quantizer: Companders, values: np.ndarray, margin: float = MARGIN) ->
     return indices
 
 
-def sensitivities(lsf: np.ndarray) -> np.ndarray:
-    """Laroia's inverse harmonic mean: an LSF moves the spectrum most when its neighbour is near."""
-    nearness = 1 / np.diff(ordered(lsf), prepend=0, append=np.pi)
-    return nearness[:, :-1] + nearness[:, 1:]
-
-
 def _least_distortion(quantizer: Companders, lsf: np.ndarray, margin: float) -> np.ndarray:
-    offers, errors = _offers(quantizer, lsf, sensitivities(lsf))
+    offers, errors = _offers(quantizer, lsf, sensitivities(lsf).astype(np.float64))
     best = offers[np.arange(len(lsf)), errors.argmin(axis=1)]
     close = errors <= margin * errors.min(axis=1, keepdims=True)
     counts = close.sum(axis=1)

@@ -3,7 +3,7 @@ import pytest
 
 from fadeline.blocks import BadInput, Features
 from fadeline.blocks.frontend.lsf import lpc_from_lsf
-from fadeline.blocks.frontend.lsf_spectra import flat, spectral_distortion
+from fadeline.blocks.frontend.lsf_spectra import flat, sensitivities, spectral_distortion
 from fadeline.blocks.metrics.distortion import Lsd
 
 
@@ -28,6 +28,14 @@ def test_distortion_agrees_with_the_fourier_transform(order):
     assert spectral_distortion(a, b) == pytest.approx(wanted, rel=2e-3, abs=1e-4)
     rivals = spectral_distortion(a, np.stack([a, b[:, ::-1]], axis=1))
     assert rivals == pytest.approx(np.column_stack([0 * wanted, wanted]), rel=2e-3, abs=1e-4)
+
+
+@pytest.mark.parametrize("order", [1, 7, 10])
+def test_sensitivities_foretell_the_distortion_of_small_errors(order):
+    lsf = random_lsf(50, order, 0, spread=0.3)
+    errors = np.random.default_rng(1).normal(0, 1e-3, lsf.shape)
+    wanted = np.mean((decibels(lsf) - decibels(lsf + errors)) ** 2, axis=0)
+    assert np.sum(sensitivities(lsf) * errors**2, axis=1) == pytest.approx(wanted, rel=0.03)
 
 
 def test_outliers_are_counted_by_utterance():
