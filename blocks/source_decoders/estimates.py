@@ -58,4 +58,4 @@ def estimate_from_lists(
 
 def _cells(quantizer: Quantizer, indices: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     points = quantizer.points(indices)
-    return np.require(points, np.float32, "CW"), quantizer.log_volumes(indices, points)
+    return np.require(points, np.float32, ["C", "W"]), quantizer.log_volumes(indices, points)
