@@ -2,5 +2,7 @@
 
 from .algebraic import RsDecoder
 from .erasure import ErasureDecoder
+from .hard import HardDecoder
+from .soft import OsdDecoder, SoftDecoder
 
-__all__ = ["ErasureDecoder", "RsDecoder"]
+__all__ = ["ErasureDecoder", "HardDecoder", "OsdDecoder", "RsDecoder", "SoftDecoder"]

@@ -28,7 +28,7 @@ class ErasureDecoder(Block):
         if inputs["received"].get("errors"):
             raise BadInput(
                 "this decoder trusts every bit that arrives, but the channel makes errors. "
-                "Use a decoder that corrects errors, such as rs_decoder."
+                "Use soft_decoder, osd_decoder, hard_decoder or rs_decoder."
             )
         return inputs["received"]
 

@@ -1,5 +1,6 @@
 """Channel codes."""
 
 from .encoders import LinearCode, RsCode
+from .random_bits import RandomBits
 
-__all__ = ["LinearCode", "RsCode"]
+__all__ = ["LinearCode", "RandomBits", "RsCode"]

@@ -11,7 +11,7 @@ from ..errors import BadInput
 from ..layout import Layout
 from ..streams import Code, Codewords, Indices
 from ..streams.indices import MAX_BITS
-from . import binary, reed_solomon
+from . import binary, reed_solomon, search
 
 MAX_LENGTH = 2048
 Bit = Annotated[int, Field(ge=0, le=1)]
@@ -56,9 +56,11 @@ def _code(encoder: Encoder, k: int) -> Code:
 
 
 class LinearCode(Encoder):
-    """Encode with a binary linear code, given by its name or its generator matrix.
+    """Encode with a binary linear code, given by its size, its name or its generator matrix.
 
-    A named code fits itself to the index. `hamming` is shortened as needed, and extended if n is
+    With only `n`, and `k` if you like, a search gives the code with the greatest distance and
+    the fewest words at it. A named code fits itself to the index.
+    `hamming` is shortened as needed, and extended if n is
     one more. `golay` puts each 12 bits in a (24,12) word, or a (23,12) one if n says so.
     `repetition` sends three copies unless n says otherwise.
     """
@@ -74,8 +76,8 @@ class LinearCode(Encoder):
 
     @model_validator(mode="after")
     def _is_one_code(self) -> Self:
-        if bool(self.name) == bool(self.generator):
-            raise ValueError("give either a name or a generator")
+        if (self.name and self.generator) or not (self.name or self.generator or self.n):
+            raise ValueError("give either a name, or a generator, or a size such as n: 10, k: 6")
         if k := self.fixed_bits():
             self.code(k)
         return self
@@ -88,7 +90,9 @@ class LinearCode(Encoder):
             raise BadInput(f"n must be at least k, but n = {self.n} and k = {k}.")
         if self.name:
             return Code(binary.named(self.name, k, self.n))
-        rows = [[int(bit) for bit in row if bit != " "] for row in self.generator or ()]
+        if not self.generator:
+            return Code(search.best(self.n or k, k))
+        rows = [[int(bit) for bit in row if bit != " "] for row in self.generator]
         if len(lengths := {len(row) for row in rows}) > 1:
             raise BadInput(f"the generator's rows differ in length: {sorted(lengths)}.")
         generator = np.array(rows, np.uint8)

@@ -2,5 +2,6 @@
 
 from .accuracy import WordAccuracy
 from .distortion import Lsd
+from .link import BitErrors, FrameErrors
 
-__all__ = ["Lsd", "WordAccuracy"]
+__all__ = ["BitErrors", "FrameErrors", "Lsd", "WordAccuracy"]

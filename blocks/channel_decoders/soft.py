@@ -1,0 +1,80 @@
+"""Soft decisions, and the λ-soft decoding of Bernard and Alwan, section 2."""
+
+from typing import Literal
+
+import numpy as np
+from pydantic import Field
+
+from ..block import Block
+from ..layout import Layout
+from ..streams import Candidates, Lists, Received, offsets_of
+from .nearest import Nearest, enumerate_nearest, reliability, require_enumerable
+from .ordered_statistics import ordered_nearest
+
+_RULED_OUT = -200.0
+"""A log likelihood ratio that no source model would overturn."""
+
+
+class LambdaDecoder(Block):
+    """A decoder that finds the nearest codewords, and erases a frame whose λ is below τ."""
+
+    tau: float = Field(0, ge=0, le=1, description="τ: frames with λ below it are erased.")
+    distance: Literal["faded", "unfaded"] = Field(
+        "faded", description="Whether D, the distance that scales λ, includes the gains."
+    )
+    candidates: int = Field(4, ge=1, le=256, description="Most indices listed for a frame.")
+
+    keeps_layout = True
+
+    def nearest(self, evidence: np.ndarray, received: Received, ranks: int) -> Nearest:
+        """The best `ranks` codewords of each frame."""
+        raise NotImplementedError
+
+    def process(self, received: Received) -> Candidates:
+        evidence = received.gains * received.values
+        nearest = self.nearest(evidence, received, max(2, self.candidates))
+        lambdas = reliability(nearest, received, faded=self.distance == "faded")
+        indices, correlations = (part[: self.candidates].T for part in nearest)
+        with np.errstate(invalid="ignore"):
+            likelihoods = (correlations - correlations[:, :1]) * (received.reliability[:, None] / 2)
+        # A frame of which no bit arrived has no nearest codeword.
+        arrived = received.gains @ np.ones(received.code.n, np.float32) > 0
+        listed = (likelihoods > _RULED_OUT) & arrived[:, None]
+        return Candidates(
+            **received.heritage(),
+            lists=Lists(
+                offsets_of(sum(listed.T.view(np.uint8), np.int64(0))),
+                indices[listed],
+                likelihoods[listed],
+            ),
+            erased=(lambdas < self.tau) | ~listed[:, 0],
+            reliability=lambdas * listed[:, 0],
+        )
+
+
+class SoftDecoder(LambdaDecoder):
+    """Decode to the likeliest codeword; with τ above 0, this is λ-soft decoding.
+
+    It tries every codeword, and lists the best few with their likelihoods. λ is eq. 3 of Bernard
+    and Alwan, clipped to 1. It needs the gains, but not the noise level.
+    """
+
+    def layout(self, inputs: dict[str, Layout]) -> Layout:
+        require_enumerable(inputs["received"])
+        return inputs["received"]
+
+    def nearest(self, evidence: np.ndarray, received: Received, ranks: int) -> Nearest:
+        return enumerate_nearest(evidence, received, ranks)
+
+
+class OsdDecoder(LambdaDecoder):
+    """List likely codewords by ordered statistics, for codes too long for `soft_decoder`.
+
+    It keeps the k surest independent bits, tries every way of flipping up to `order` of them,
+    and lists the best words found. λ and τ apply to the best two of those.
+    """
+
+    order: int = Field(2, ge=1, le=2, description="Most of the surest bits flipped at once.")
+
+    def nearest(self, evidence: np.ndarray, received: Received, ranks: int) -> Nearest:
+        return ordered_nearest(evidence, received, ranks, self.order)

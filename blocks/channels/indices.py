@@ -1,0 +1,34 @@
+"""A whole link, reduced to what its decoder gets wrong."""
+
+from typing import Any, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from ..block import Channel
+from ..streams import Candidates, Indices
+from .loss import Probability
+
+
+class IndexErrors(Channel):
+    """Replace some indices by other ones unnoticed, and declare some frames erased."""
+
+    undetected: Probability = Field(0, description="Share of frames that get a random wrong index.")
+    erased: Probability = Field(0, description="Share of frames that are erased.")
+
+    @model_validator(mode="after")
+    def _shares_fit(self) -> Self:
+        if self.undetected + self.erased > 1:
+            raise ValueError("undetected and erased must add up to at most 1")
+        return self
+
+    @staticmethod
+    def noiseless(stream: Indices, *others: Any) -> Candidates:
+        return Candidates.decided(stream, stream.indices, np.zeros(len(stream), bool))
+
+    def process(self, indices: Indices, rng: np.random.Generator) -> Candidates:
+        fate = rng.random(len(indices))
+        shift = rng.integers(1, max(indices.size, 2), len(indices)) * (fate < self.undetected)
+        return Candidates.decided(
+            indices, (indices.indices + shift) % indices.size, fate >= 1 - self.erased
+        )
