@@ -16,7 +16,7 @@ FRAMES, AT_ONCE, SNR_DB = 2**22, 2**12, 4
 
 def rows(data: Path) -> Iterator[Row]:
     code = komm.BlockCode(LinearCode(n=10).code(5).generator)
-    decoder = komm.ExhaustiveSearchDecoder(code, input_type="soft")
+    decoder = komm.ExhaustiveCodewordDecoder(code, input_type="soft")
 
     def peer() -> float:
         rng, errors = np.random.default_rng(0), 0

@@ -15,7 +15,7 @@ from ..layout import Layout
 from ..streams import Received
 
 MAX_ENUMERATED_BITS = 16
-SCORES_AT_ONCE = 2**16
+SCORES_AT_ONCE = 20_000
 
 
 class Nearest(NamedTuple):
@@ -26,8 +26,8 @@ class Nearest(NamedTuple):
 
     @classmethod
     def empty(cls, ranks: int, frames: int) -> "Nearest":
-        """Before any codeword is tried."""
-        return cls(np.zeros((ranks, frames), np.int64), np.full((ranks, frames), -np.inf, "f4"))
+        """For `rank_rows` to fill."""
+        return cls(np.empty((ranks, frames), np.int64), np.empty((ranks, frames), np.float32))
 
 
 def require_enumerable(received: Layout) -> None:
@@ -59,19 +59,24 @@ def rank_rows(scores: np.ndarray, start: int, rows: np.ndarray, best: np.ndarray
     """
     frames = scores.shape[1]
     sinking, held = np.empty(frames, np.int32), np.zeros((len(best), frames), np.int32)
+    tops = np.full((len(best), frames), -np.inf, np.float32)
     for row in range(len(scores)):
-        score = scores[row]
         for t in range(frames):
             sinking[t] = row
         for rank in range(min(len(best), row + 1)):
-            top, holder = best[rank, start : start + frames], held[rank]
-            for t in range(frames):
-                a, b, i, j = score[t], top[t], sinking[t], holder[t]
-                top[t], score[t] = (a, b) if a > b else (b, a)
-                holder[t], sinking[t] = (i, j) if a > b else (j, i)
+            _keep_greater(tops[rank], held[rank], scores[row], sinking)
     for rank in range(len(best)):
         for t in range(frames):
-            rows[rank, start + t] = held[rank, t]
+            rows[rank, start + t], best[rank, start + t] = held[rank, t], tops[rank, t]
+
+
+@numba.njit(cache=True, nogil=True, fastmath={"nnan", "nsz"})
+def _keep_greater(top: np.ndarray, held: np.ndarray, score: np.ndarray, row: np.ndarray) -> None:
+    # Swaps without a branch, so that the loop vectorizes.
+    for t in range(len(top)):
+        a, b, i, j = score[t], top[t], row[t], held[t]
+        swap = np.int32(i ^ j) if a > b else np.int32(0)
+        top[t], score[t], held[t], row[t] = max(a, b), min(a, b), j ^ swap, i ^ swap
 
 
 def reliability(nearest: Nearest, received: Received, faded: bool) -> np.ndarray:
@@ -80,12 +85,17 @@ def reliability(nearest: Nearest, received: Received, faded: bool) -> np.ndarray
     D is the distance between the two nearest codewords, as the channel faded them or as sent.
     """
     apart = encode(nearest.indices[0] ^ nearest.indices[1], received.code.generator)
-    energies = apart.astype(np.float32)
-    if faded:
-        energies *= received.gains
-        energies *= received.gains
-    d_squared = energies @ np.full(received.code.n, 4, np.float32)
-    with np.errstate(all="ignore"):
-        margin = 2 * (nearest.correlations[0] - nearest.correlations[1]) / d_squared
-    # 0 / 0, where no bit that tells the two apart arrived, is a tie.
-    return np.fmax(margin, 0).clip(max=1)
+    gains = received.gains if faded else np.ones_like(received.gains)
+    return _margins(nearest.correlations, apart, gains)
+
+
+@numba.njit(cache=True, nogil=True)
+def _margins(correlations: np.ndarray, apart: np.ndarray, gains: np.ndarray) -> np.ndarray:
+    lambdas = np.empty(len(gains), np.float32)
+    for t in range(len(gains)):
+        d_squared = np.float32(1e-30)  # where no bit that tells the two apart arrived, a tie
+        for j in range(gains.shape[1]):
+            d_squared += np.float32(4 * apart[t, j]) * gains[t, j] * gains[t, j]
+        difference = np.float32(2) * (correlations[0, t] - correlations[1, t])
+        lambdas[t] = min(difference / d_squared, np.float32(1)) if difference > 0 else 0
+    return lambdas

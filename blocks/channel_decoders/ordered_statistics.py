@@ -11,7 +11,7 @@ def ordered_nearest(evidence: np.ndarray, received: Received, ranks: int, order:
     """Try the words that differ from the k surest independent bits in at most `order` of them."""
     nearest, k = Nearest.empty(ranks, len(evidence)), received.k
     patterns = 1 + k + (order > 1) * k * (k - 1) // 2
-    step = SCORES_AT_ONCE // patterns
+    step = max(32, SCORES_AT_ONCE // patterns)
     for start in range(0, len(evidence), step):
         some = evidence[start : start + step]
         scores = np.empty((patterns, len(some)), np.float32)

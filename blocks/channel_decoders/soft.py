@@ -2,12 +2,13 @@
 
 from typing import Literal
 
+import numba
 import numpy as np
 from pydantic import Field
 
 from ..block import Block
 from ..layout import Layout
-from ..streams import Candidates, Lists, Received, offsets_of
+from ..streams import Candidates, Lists, Received
 from .nearest import Nearest, enumerate_nearest, reliability, require_enumerable
 from .ordered_statistics import ordered_nearest
 
@@ -34,22 +35,34 @@ class LambdaDecoder(Block):
         evidence = received.gains * received.values
         nearest = self.nearest(evidence, received, max(2, self.candidates))
         lambdas = reliability(nearest, received, faded=self.distance == "faded")
-        indices, correlations = (part[: self.candidates].T for part in nearest)
-        with np.errstate(invalid="ignore"):
-            likelihoods = (correlations - correlations[:, :1]) * (received.reliability[:, None] / 2)
-        # A frame of which no bit arrived has no nearest codeword.
-        arrived = received.gains @ np.ones(received.code.n, np.float32) > 0
-        listed = (likelihoods > _RULED_OUT) & arrived[:, None]
+        lists = Lists(*_listed(*nearest, received.reliability, received.gains, self.candidates))
+        listed = lists.sizes > 0
         return Candidates(
             **received.heritage(),
-            lists=Lists(
-                offsets_of(sum(listed.T.view(np.uint8), np.int64(0))),
-                indices[listed],
-                likelihoods[listed],
-            ),
-            erased=(lambdas < self.tau) | ~listed[:, 0],
-            reliability=lambdas * listed[:, 0],
+            lists=lists,
+            erased=(lambdas < self.tau) | ~listed,
+            reliability=lambdas * listed,
         )
+
+
+@numba.njit(cache=True, nogil=True)
+def _listed(
+    indices: np.ndarray, correlations: np.ndarray, scale: np.ndarray, gains: np.ndarray, most: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The fields of Lists. A frame of which no bit arrived has no nearest codeword."""
+    bounds, end = np.zeros(len(gains) + 1, np.int64), 0
+    kept, likelihoods = (
+        np.empty(most * len(gains), np.int64),
+        np.empty(most * len(gains), np.float32),
+    )
+    for t in range(len(gains)):
+        if gains[t, 0] > 0 or gains[t].any():
+            for rank in range(most):
+                kept[end] = indices[rank, t]
+                likelihoods[end] = (correlations[rank, t] - correlations[0, t]) * scale[t] / 2
+                end += likelihoods[end] > _RULED_OUT
+        bounds[t + 1] = end
+    return bounds, kept[:end], likelihoods[:end]
 
 
 class SoftDecoder(LambdaDecoder):

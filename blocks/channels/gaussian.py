@@ -2,6 +2,7 @@
 
 from typing import Self
 
+import numba
 import numpy as np
 from pydantic import Field, model_validator
 
@@ -28,20 +29,19 @@ class GaussianChannel(BitChannel):
         return 10 ** ((self.es_n0_db or 0) / 10)
 
     def _receive(
-        self, codewords: Codewords, gains: np.ndarray | None, rng: np.random.Generator
+        self, codewords: Codewords, gains: np.ndarray, rng: np.random.Generator
     ) -> Received:
-        es_n0, values = self.es_n0(codewords.code), codewords.symbols()
-        if gains is not None:
-            values *= gains
-        values += gaussian_noise(rng, values.size, 1 / es_n0).reshape(values.shape)
-        return codewords.received(values, gains, reliability=4 * es_n0)
+        es_n0, bits = self.es_n0(codewords.code), codewords.bits
+        values = gaussian_noise(rng, bits.size, 1 / es_n0)
+        _add_symbols(values, bits.ravel(), gains.ravel())
+        return codewords.received(values.reshape(bits.shape), gains, reliability=4 * es_n0)
 
 
 class Awgn(GaussianChannel):
     """Send each bit as ±1 through additive white Gaussian noise."""
 
     def process(self, codewords: Codewords, rng: np.random.Generator) -> Received:
-        return self._receive(codewords, None, rng)
+        return self._receive(codewords, np.ones(codewords.bits.shape, np.float32), rng)
 
 
 class Rayleigh(GaussianChannel):
@@ -50,6 +50,12 @@ class Rayleigh(GaussianChannel):
     def process(self, codewords: Codewords, rng: np.random.Generator) -> Received:
         gains = rayleigh(rng, codewords.bits.size).reshape(codewords.bits.shape)
         return self._receive(codewords, gains, rng)
+
+
+@numba.njit(cache=True, nogil=True)
+def _add_symbols(values: np.ndarray, bits: np.ndarray, gains: np.ndarray) -> None:
+    for i in range(len(values)):
+        values[i] += -gains[i] if bits[i] else gains[i]
 
 
 def rayleigh(rng: np.random.Generator, count: int) -> np.ndarray:
@@ -73,9 +79,13 @@ def gaussian_noise(rng: np.random.Generator, count: int, n0: float) -> np.ndarra
 
 def _uniform(rng: np.random.Generator, count: int, top: float = 1) -> np.ndarray:
     """Strictly between 0 and `top`, float32, in steps as fine as 2^-31 near zero."""
-    words = rng.integers(2**64, size=-(-count // 2), dtype=np.uint64).view(np.int32)[:count]
-    words &= 2**31 - 1
-    values = words.astype(np.float32)
-    values += np.float32(0.5)
-    values *= np.float32(top * (1 - 2**-23) / 2**31)
-    return values
+    words = rng.integers(2**64, size=-(-count // 2), dtype=np.uint64).view(np.int32)
+    _to_floats(words, np.float32(top * (1 - 2**-23) / 2**31))
+    return words.view(np.float32)[:count]
+
+
+@numba.njit(cache=True, nogil=True)
+def _to_floats(words: np.ndarray, step: np.float32) -> None:
+    for i in range(len(words)):
+        value = (np.float32(np.int32(words[i] & 0x7FFFFFFF)) + np.float32(0.5)) * step
+        words[i] = np.float32(value).view(np.int32)

@@ -37,7 +37,7 @@ def rates(counts):
 )
 def test_the_best_codes_are_found(n, k, distance, words):
     weights = komm.BlockCode(LinearCode(n=n, k=k).code(k).generator).codeword_weight_distribution()
-    assert weights[1 : distance + 1].tolist() == [0] * (distance - 1) + [words]
+    assert weights[1 : distance + 1] == [0] * (distance - 1) + [words]
 
 
 @pytest.mark.parametrize("db", [-3, 2, 6])
@@ -59,7 +59,7 @@ def test_noise_and_gains_have_their_distributions():
 
 def test_soft_decisions_match_komm():
     _, _, received = link(LinearCode(n=10), Rayleigh(es_n0_db=0), 5)
-    peer = komm.ExhaustiveSearchDecoder(komm.BlockCode(received.code.generator), input_type="soft")
+    peer = komm.ExhaustiveCodewordDecoder(komm.BlockCode(received.code.generator), input_type="soft")
     expected = from_bits(peer.decode((received.gains * received.values).astype(float)))
     plain, with_threshold = (
         SoftDecoder(tau=0).process(received),
