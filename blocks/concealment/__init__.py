@@ -3,5 +3,6 @@
 from .deltas import Deltas
 from .normalize import Normalize
 from .receivers import Binary, Drop, Repeat
+from .upsample import Upsample
 
-__all__ = ["Binary", "Deltas", "Drop", "Normalize", "Repeat"]
+__all__ = ["Binary", "Deltas", "Drop", "Normalize", "Repeat", "Upsample"]

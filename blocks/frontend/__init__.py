@@ -1,8 +1,10 @@
 """Front ends: from sound to one feature vector a frame."""
 
+from .decimate import Decimate
 from .lsf import Lsf
 from .mel import Fbank
 from .mfcc import Mfcc
 from .plp import Plp
+from .plp_lsf import LsfCepstra, PlpLsf
 
-__all__ = ["Fbank", "Lsf", "Mfcc", "Plp"]
+__all__ = ["Decimate", "Fbank", "Lsf", "LsfCepstra", "Mfcc", "Plp", "PlpLsf"]

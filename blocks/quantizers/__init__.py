@@ -1,5 +1,7 @@
 """Quantizers: from a frame of features to one index."""
 
+from .assignment import AssignIndices
 from .gmm import GmmQuantizer
+from .vq import Vq
 
-__all__ = ["GmmQuantizer"]
+__all__ = ["AssignIndices", "GmmQuantizer", "Vq"]

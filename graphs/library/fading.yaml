@@ -1,0 +1,43 @@
+# Table 4 of Bernard and Alwan, "Channel noise robustness for low-bitrate remote speech recognition".
+# A link n-k@s sends k bits in n every 20 ms, at s dB.
+title: Recognition at 400 and 500 bit/s in Rayleigh fading (SNR is Es/N0 per channel bit)
+vars:
+  corpus: synthetic
+  n: 10
+  k: 6
+  es_n0_db: 4
+  tau: 0.16
+nodes:
+  speech:    {block: corpus, source: $corpus}
+  lsf:       {block: plp_lsf, in: speech.audio}
+  slow:      {block: decimate, in: lsf}
+  quantizer: {block: vq, in: slow, bits: $k, feedback: 0.7}
+  assign:    {block: assign_indices, in: quantizer, n: $n}
+  encoder:   {block: linear_code, in: assign, n: $n, k: $k}
+  channel:   {block: rayleigh, in: encoder, es_n0_db: $es_n0_db}
+  decoder:   {block: soft_decoder, in: channel}
+  decoded:   {block: dequantize, in: decoder}
+  cepstra:   {block: lsf_cepstra, in: decoded}
+  conceal:   {block: repeat, in: cepstra}
+  fast:      {block: upsample, in: conceal}
+  dynamic:   {block: deltas, in: fast, width: 5, rule: received, weighted: true}
+  heard:     {block: wvr, in: {features: dynamic, words: speech.words}, penalty: 60}
+  accuracy:  {block: word_accuracy, in: {reference: speech.words, test: heard}}
+  ber:       {block: bit_errors, in: {sent: encoder, received: channel}}
+sweep:
+  link:
+    8-7@9:  {n: 8, k: 7, es_n0_db: 9}
+    8-6@8:  {n: 8, k: 6, es_n0_db: 8}
+    8-6@7:  {n: 8, k: 6, es_n0_db: 7}
+    10-7@6: {n: 10, k: 7, es_n0_db: 6}
+    10-7@5: {n: 10, k: 7, es_n0_db: 5}
+    10-6@4: {n: 10, k: 6, es_n0_db: 4}
+    10-6@3: {n: 10, k: 6, es_n0_db: 3}
+    10-5@2: {n: 10, k: 5, es_n0_db: 2}
+  receiver:
+    hard:   {decoder: {block: hard_decoder}}
+    soft:   {}
+    binary: {decoder.tau: $tau, conceal: {block: binary}}
+    lambda: {decoded.weights: lambda}
+    rho:    {decoder.tau: $tau, conceal.weights: rho}
+stop: {passes: 4}
