@@ -25,7 +25,6 @@ class Deltas(Block):
     rule: Literal["good-bad", "received"] = Field(
         "good-bad", description="Whether the channel's state gates the derivatives."
     )
-    weighted: bool = Field(False, description="Whether a frame counts in a slope by its weight.")
 
     def layout(self, inputs: dict[str, Layout]) -> Layout:
         layout = dict(inputs["features"])
@@ -46,10 +45,7 @@ class Deltas(Block):
             wanted &= ~bad_state(features.missing, features.offsets)
         trust *= ~features.missing
         for order in range(1, self.order + 1):
-            say = trust if self.weighted else np.sign(trust)
-            trust = _slopes(
-                values, weights, order, trust, say, wanted, features.offsets, self.width
-            )
+            trust = _slopes(values, weights, order, trust, wanted, features.offsets, self.width)
         shape = frames, (self.order + 1) * width
         return features.replace(values=values.reshape(shape), weights=weights.reshape(shape))
 
@@ -70,36 +66,30 @@ def _slopes(
     weights: np.ndarray,
     order: int,
     trust: np.ndarray,
-    say: np.ndarray,
     wanted: np.ndarray,
     offsets: np.ndarray,
     width: int,
 ) -> np.ndarray:
-    """Fill one order from the order below. A slope is trusted as its frames are on average.
-
-    `say` is each frame's weight in the least-squares fit.
-    """
+    """Fill one order from the order below. A slope is trusted as its frames are on average."""
     slope_trust = np.zeros(len(trust), np.float32)
     for u in range(len(offsets) - 1):
         for t in range(offsets[u], offsets[u + 1]):
             first, end = max(t - width, offsets[u]), min(t + width + 1, offsets[u + 1])
-            n = total = mass = moment = square = 0.0
+            n = total = moment = square = 0.0
             for s in range(first, end):
                 if trust[s] > 0:
                     n += 1
                     total += trust[s]
-                    mass += say[s]
-                    moment += np.float64(say[s]) * (s - t)
-                    square += np.float64(say[s]) * (s - t) ** 2
-            spread = mass * square - moment**2
-            if n >= 2 and spread > 0 and wanted[t]:
+                    moment += s - t
+                    square += (s - t) ** 2
+            if n >= 2 and wanted[t]:
                 slope_trust[t] = total / n
             for k in range(values.shape[2]):
                 values[t, order, k] = 0
                 weights[t, order, k] = slope_trust[t]
             for s in range(first, end):
                 if trust[s] > 0 and slope_trust[t] > 0:
-                    share = np.float32(say[s] * (mass * (s - t) - moment) / spread)
+                    share = np.float32((n * (s - t) - moment) / (n * square - moment**2))
                     for k in range(values.shape[2]):
                         values[t, order, k] += share * values[s, order - 1, k]
     return slope_trust

@@ -20,7 +20,7 @@ nodes:
   cepstra:   {block: lsf_cepstra, in: decoded}
   conceal:   {block: repeat, in: cepstra}
   fast:      {block: upsample, in: conceal}
-  dynamic:   {block: deltas, in: fast, width: 5, rule: received, weighted: true}
+  dynamic:   {block: deltas, in: fast, width: 5, rule: received}
   heard:     {block: wvr, in: {features: dynamic, words: speech.words}, penalty: 60}
   accuracy:  {block: word_accuracy, in: {reference: speech.words, test: heard}}
   ber:       {block: bit_errors, in: {sent: encoder, received: channel}}
