@@ -1,8 +1,9 @@
 """What a receiver does to features: normalize, conceal and differentiate."""
 
+from .decorrelate import Decorrelate
 from .deltas import Deltas
 from .normalize import Normalize
 from .receivers import Binary, Drop, Repeat
 from .upsample import Upsample
 
-__all__ = ["Binary", "Deltas", "Drop", "Normalize", "Repeat", "Upsample"]
+__all__ = ["Binary", "Decorrelate", "Deltas", "Drop", "Normalize", "Repeat", "Upsample"]

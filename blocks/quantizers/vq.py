@@ -6,6 +6,7 @@ import numpy as np
 from pydantic import Field
 
 from ..block import Block, Progress
+from ..concealment.decorrelate import whitening
 from ..errors import BadInput
 from ..layout import Layout
 from ..mixtures import Mixture, fit_joint, marginal, successive_pairs
@@ -98,11 +99,7 @@ class Vq(Block):
         if self.distance == "euclidean":
             return np.eye(features.width)
         x, y = np.hsplit(successive_pairs(features).astype(float), 2)
-        apart = x - (y if self.distance == "change" else x.mean(axis=0))
-        covariance = apart.T @ apart / len(apart)
-        # The ridge keeps a constant feature from making it singular.
-        covariance += np.diag(1e-6 * covariance.diagonal() + 1e-12)
-        return np.linalg.inv(np.linalg.cholesky(covariance)).T
+        return whitening(x - (y if self.distance == "change" else x.mean(axis=0)))
 
 
 def _log_density(mixture: Mixture, points: np.ndarray) -> np.ndarray:

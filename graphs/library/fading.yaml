@@ -6,7 +6,7 @@ vars:
   n: 10
   k: 6
   es_n0_db: 4
-  tau: 0.16
+  tau: 0.02
 nodes:
   speech:    {block: corpus, source: $corpus}
   lsf:       {block: plp_lsf, in: speech.audio}
@@ -18,10 +18,11 @@ nodes:
   decoder:   {block: soft_decoder, in: channel}
   decoded:   {block: dequantize, in: decoder}
   cepstra:   {block: lsf_cepstra, in: decoded}
-  conceal:   {block: repeat, in: cepstra}
+  axes:      {block: decorrelate, in: cepstra}
+  conceal:   {block: repeat, in: axes}
   fast:      {block: upsample, in: conceal}
-  dynamic:   {block: deltas, in: fast, width: 5, rule: received}
-  heard:     {block: wvr, in: {features: dynamic, words: speech.words}, penalty: 60}
+  dynamic:   {block: deltas, in: fast, width: 6, rule: received}
+  heard:     {block: wvr, in: {features: dynamic, words: speech.words}, gaussians: 12, penalty: 120}
   accuracy:  {block: word_accuracy, in: {reference: speech.words, test: heard}}
   ber:       {block: bit_errors, in: {sent: encoder, received: channel}}
 sweep:
@@ -34,10 +35,11 @@ sweep:
     10-6@4: {n: 10, k: 6, es_n0_db: 4}
     10-6@3: {n: 10, k: 6, es_n0_db: 3}
     10-5@2: {n: 10, k: 5, es_n0_db: 2}
+  # Each receiver's word penalty was chosen on development speech.
   receiver:
-    hard:   {decoder: {block: hard_decoder}}
+    hard:   {decoder: {block: hard_decoder}, heard.penalty: 170}
     soft:   {}
-    binary: {decoder.tau: $tau, conceal: {block: binary}}
-    lambda: {decoded.weights: lambda}
-    rho:    {decoder.tau: $tau, conceal.weights: rho}
+    binary: {decoder.tau: $tau, decoder.distance: unfaded, conceal: {block: binary}}
+    lambda: {decoded.weights: lambda, heard.weighting: per-frame, heard.penalty: 70}
+    rho:    {decoder.tau: $tau, decoder.distance: unfaded, conceal.weights: rho}
 stop: {passes: 4}

@@ -1,0 +1,29 @@
+# The premise of Bernard and Alwan, "Channel noise robustness for low-bitrate remote speech
+# recognition": 1 % of undetected errors hurts more than 10 % of erasures.
+title: Undetected errors against erasures, with ρ-WVR
+vars:
+  corpus: synthetic
+  k: 6
+nodes:
+  speech:    {block: corpus, source: $corpus}
+  lsf:       {block: plp_lsf, in: speech.audio}
+  slow:      {block: decimate, in: lsf}
+  quantizer: {block: vq, in: slow, bits: $k, feedback: 0.7}
+  channel:   {block: index_errors, in: quantizer}
+  decoded:   {block: dequantize, in: channel}
+  cepstra:   {block: lsf_cepstra, in: decoded}
+  axes:      {block: decorrelate, in: cepstra}
+  conceal:   {block: repeat, in: axes, weights: rho}
+  fast:      {block: upsample, in: conceal}
+  dynamic:   {block: deltas, in: fast, width: 6, rule: received}
+  heard:     {block: wvr, in: {features: dynamic, words: speech.words}, gaussians: 12, penalty: 120}
+  accuracy:  {block: word_accuracy, in: {reference: speech.words, test: heard}}
+sweep:
+  damage:
+    none:        {}
+    errors-1:    {channel.undetected: 0.01}
+    errors-3:    {channel.undetected: 0.03}
+    errors-10:   {channel.undetected: 0.1}
+    erasures-10: {channel.erased: 0.1}
+    erasures-30: {channel.erased: 0.3}
+stop: {passes: 16}
