@@ -59,7 +59,7 @@ def test_noise_and_gains_have_their_distributions():
 
 def test_soft_decisions_match_komm():
     _, _, received = link(LinearCode(n=10), Rayleigh(es_n0_db=0), 5)
-    peer = komm.ExhaustiveCodewordDecoder(komm.BlockCode(received.code.generator), input_type="soft")
+    peer = komm.ExhaustiveCodewordDecoder(komm.BlockCode(received.code.generator), "soft")
     expected = from_bits(peer.decode((received.gains * received.values).astype(float)))
     plain, with_threshold = (
         SoftDecoder(tau=0).process(received),

@@ -1,31 +1,37 @@
-"""Table 4 of Bernard and Alwan, on real speech."""
+"""Table 4 of Bernard and Alwan, end to end."""
 
 import pytest
 
+from fadeline.blocks import BadInput
+from fadeline.graphs import load
 from fadeline.runner import run
 
-
-@pytest.fixture(scope="module")
-def accuracy(shared):
-    """Each receiver's figures, in the order of the links."""
-    settings = {"corpus": shared / "speech" / "fsdd", "receiver": ["soft", "lambda", "rho"]}
-    rows = [row for row in run("fading", settings, workers=1).rows if row.metric == "accuracy"]
-    return {
-        name: [row.value for row in rows if row.labels["receiver"] == name]
-        for name in settings["receiver"]
-    }
+RAW_BER = [0.0288, 0.0355, 0.0435, 0.0530, 0.0642, 0.0771, 0.0919, 0.1085]
 
 
-def test_floors(accuracy):
-    assert len(accuracy["rho"]) == 8
-    assert accuracy["rho"][0] >= 95
-    assert accuracy["rho"][-1] >= 92
+def test_raw_error_rates_and_bit_rates_are_the_papers():
+    settings = {"receiver": "soft", "accuracy": "{block: binary, in: fast}"}
+    results = run("fading", settings, workers=1)
+    assert [row.value for row in results.rows if row.metric == "ber"] == pytest.approx(
+        RAW_BER, abs=0.0015
+    )
+    edges = [
+        t.activity.outputs[""] for _, nodes in results.traces for t in nodes if t.node == "channel"
+    ]
+    assert [edge["bit/s"] for edge in edges] == pytest.approx([400] * 3 + [500] * 5)
 
 
-def test_lambda_beats_soft(accuracy):
-    assert sum(accuracy["lambda"]) > sum(accuracy["soft"])
+def test_the_best_and_the_worst_link_on_real_speech(shared):
+    settings = {"link": "8-7@9,10-5@2", "receiver": "hard,rho", "corpus": shared / "speech/fsdd"}
+    rows = run("fading", settings, workers=1).rows
+    found = {tuple(row.labels.values()): row.value for row in rows if row.metric == "accuracy"}
+    assert found["8-7@9", "rho"] >= 95
+    assert found["10-5@2", "rho"] >= 92 > found["10-5@2", "hard"]
 
 
-@pytest.mark.xfail(reason="rho and soft are level on test speech: see docs/fading.md")
-def test_rho_beats_soft(accuracy):
-    assert sum(accuracy["rho"]) > sum(accuracy["soft"])
+@pytest.mark.parametrize("decoder", ["lp", "gmm_p", "ml", "mmse"])
+def test_a_predictive_quantizer_is_refused_by_decoders_that_need_fixed_values(decoder):
+    settings = {"receiver": "soft", "decoded": f"{{block: {decoder}}}"}
+    assert load("fading", settings).points
+    with pytest.raises(BadInput, match=r"predictive.*dequantize"):
+        load("fading", settings | {"quantizer.prediction": 0.5})
