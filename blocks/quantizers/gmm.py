@@ -39,7 +39,7 @@ class GmmQuantizer(Block):
         return fit_joint(features, self.clusters, rng, progress)
 
     def process(self, features: Features, model: JointGmm) -> Indices:
-        _check(features, model)
+        require_quantizable(features, model)
         quantizer = design(model, self.bits, features.kind)
         return Indices(
             ids=features.ids,
@@ -51,7 +51,8 @@ class GmmQuantizer(Block):
         )
 
 
-def _check(features: Features, model: JointGmm) -> None:
+def require_quantizable(features: Features, model: JointGmm) -> None:
+    """Refuse features with gaps, with values that are no numbers, or of another width."""
     if features.missing.any() or (features.numbers != features.position).any():
         raise BadInput(
             "the quantizer needs every frame, but some were lost or dropped. "

@@ -12,7 +12,7 @@ from ..layout import Layout
 from ..mixtures import Mixture, fit_joint, marginal, successive_pairs
 from ..streams import Features, Indices
 from .codebook import Codebook, encode, lloyd
-from .gmm import _check
+from .gmm import require_quantizable
 
 
 class Vq(Block):
@@ -58,7 +58,7 @@ class Vq(Block):
             )
         seeding, mixing = rng.spawn(2)
         source = fit_joint(features, self.clusters, mixing, progress)
-        _check(features, source)
+        require_quantizable(features, source)
         centre, transform = features.values.mean(axis=0, dtype=float), self._transform(features)
         z = (features.values - centre) @ transform
         vectors = lloyd(z, features.offsets, size, self.prediction, seeding, progress)
@@ -83,7 +83,7 @@ class Vq(Block):
         )
 
     def process(self, features: Features, model: Codebook) -> Indices:
-        _check(features, model.source)
+        require_quantizable(features, model.source)
         z = (features.values - model.centre) @ model.transform
         columns = model.vectors.T.copy()
         return Indices(

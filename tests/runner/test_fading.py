@@ -1,17 +1,19 @@
 """Table 4 of Bernard and Alwan, end to end."""
 
 import pytest
+import yaml
 
 from fadeline.blocks import BadInput
-from fadeline.graphs import load
+from fadeline.graphs import load, shipped
 from fadeline.runner import run
 
 RAW_BER = [0.0288, 0.0355, 0.0435, 0.0530, 0.0642, 0.0771, 0.0919, 0.1085]
 
 
 def test_raw_error_rates_and_bit_rates_are_the_papers():
-    settings = {"receiver": "soft", "accuracy": "{block: binary, in: fast}"}
-    results = run("fading", settings, workers=1)
+    graph = yaml.safe_load(shipped()["fading"].read_bytes())
+    del graph["nodes"]["accuracy"]
+    results = run(graph, {"receiver": "soft"}, workers=1)
     assert [row.value for row in results.rows if row.metric == "ber"] == pytest.approx(
         RAW_BER, abs=0.0015
     )
