@@ -24,8 +24,7 @@ class Vq(Block):
 
     With `feedback`, the sender adds a share of its last error to the next frame. Errors then
     tend to cancel over a few frames, and every index still has one fixed value. With
-    `prediction` an index has none, and only `dequantize` can decode it; its predictor is frozen
-    on an erasure.
+    `prediction` an index has none, and only `dequantize` can decode it.
     """
 
     # A codebook trained with feedback in the loop recognizes worse.

@@ -8,7 +8,7 @@ nodes:
   speech:    {block: corpus, source: $corpus}
   lsf:       {block: plp_lsf, in: speech.audio}
   slow:      {block: decimate, in: lsf}
-  quantizer: {block: vq, in: slow, bits: $k, feedback: 0.7}
+  quantizer: {block: vq, in: slow, bits: $k, prediction: 0.5, feedback: 0.5}
   channel:   {block: index_errors, in: quantizer}
   decoded:   {block: dequantize, in: channel}
   cepstra:   {block: lsf_cepstra, in: decoded}

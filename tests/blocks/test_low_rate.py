@@ -136,6 +136,15 @@ def test_feedback_makes_errors_cancel():
     assert slow_error(quantized(feedback=0.5)) < 0.8 * slow_error(quantized())
 
 
+def test_the_predictor_follows_the_best_guess_of_an_erased_frame():
+    sent = quantized(prediction=0.5)
+    sure = Candidates.decided(sent, sent.indices, np.zeros(len(sent), bool))
+    erased = rng(0).random(len(sent)) < 0.3
+    doubted = sure.replace(erased=erased, reliability=np.where(erased, 0.01, 1))
+    expected = Dequantize().process(sent).lose(erased)
+    np.testing.assert_array_equal(Dequantize().process(doubted).values, expected.values)
+
+
 def test_the_predictor_is_frozen_on_an_erasure():
     sent = quantized(prediction=0.5)
     erased = rng(0).random(len(sent)) < 0.3

@@ -34,6 +34,6 @@ def test_the_best_and_the_worst_link_on_real_speech(shared):
 @pytest.mark.parametrize("decoder", ["lp", "gmm_p", "ml", "mmse"])
 def test_a_predictive_quantizer_is_refused_by_decoders_that_need_fixed_values(decoder):
     settings = {"receiver": "soft", "decoded": f"{{block: {decoder}}}"}
-    assert load("fading", settings).points
+    assert load("fading", settings | {"quantizer.prediction": 0}).points
     with pytest.raises(BadInput, match=r"predictive.*dequantize"):
-        load("fading", settings | {"quantizer.prediction": 0.5})
+        load("fading", settings)
