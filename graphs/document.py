@@ -99,6 +99,23 @@ def show(value: Any) -> str:
     return getattr(value, "__name__", None) or str(value)
 
 
+def as_yaml(tree: Any) -> str:
+    """YAML that reads as this tree again. An object from Python is shown by its name."""
+    return yaml.serialize(_node(tree), allow_unicode=True, width=100, Dumper=yaml.BaseDumper)
+
+
+def _node(value: Any, depth: int = 0) -> yaml.Node:
+    if isinstance(value, dict):
+        pairs = [(_node(key), _node(item, depth + 1)) for key, item in value.items()]
+        return yaml.MappingNode(yaml.BaseDumper.DEFAULT_MAPPING_TAG, pairs, flow_style=depth > 1)
+    if isinstance(value, list):
+        items = [_node(item, depth + 1) for item in value]
+        return yaml.SequenceNode(yaml.BaseDumper.DEFAULT_SEQUENCE_TAG, items, flow_style=True)
+    # Only text that would read as null needs its quotes.
+    quoted = not is_null(value) and is_null(Text.at(show(value), Place("", Path())))
+    return yaml.ScalarNode(yaml.BaseDumper.DEFAULT_SCALAR_TAG, show(value), style="'" * quoted)
+
+
 class _Builder:
     """Expands aliases and merge keys, within limits, and refuses a key given twice."""
 

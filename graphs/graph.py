@@ -11,16 +11,17 @@ from fadeline.blocks import BadInput, Metric
 from fadeline.blocks.errors import suggest
 
 from .conditions import conditions_of
-from .document import Place, Text, adopt, read, show
+from .document import Place, Text, adopt, as_yaml, read, show
 from .faults import Faults
 from .overrides import NODE_KEYS, drafts_at, fill
 from .parameters import construct
+from .published import Published, read_published
 from .shipped import locate
 from .stop import Stop
-from .sweep import Axis, Override, read_sweep
+from .sweep import Axis, Override, as_typed, read_sweep
 from .wiring import Node, wire
 
-SECTIONS = ("title", "vars", "nodes", "sweep", "stop", "columns")
+SECTIONS = ("title", "vars", "nodes", "sweep", "stop", "columns", "published")
 MAX_NODES = 2000
 
 
@@ -51,19 +52,34 @@ class Graph:
     columns: str | None
     """The axis that runs across the table."""
     points: list[Point]
+    published: list[Published]
+    text: str
+    """Its YAML. With the `settings`, as `--set` takes them, this repeats it."""
+    settings: dict[str, str]
 
-    def select(self, text: str) -> dict[str, str]:
-        """The labels in `axis=label,...`, which must be this graph's."""
-        pairs = (part.partition("=") for part in text.split(",") if part.strip())
-        chosen = {axis.strip(): label.strip() for axis, _, label in pairs}
-        for axis, label in chosen.items():
-            if axis not in self.axes:
-                raise BadInput(f"There is no axis '{axis}'. {suggest(axis, self.axes)}")
-            if label not in self.axes[axis]:
-                raise BadInput(
-                    f"'{axis}' has no label '{label}'. {suggest(label, self.axes[axis])}"
-                )
-        return chosen
+
+def select(axes: dict[str, list[str]], given: Mapping[str, Any] | str) -> dict[str, str]:
+    """Labels from a mapping or from `axis=label,...`. One that a single axis has needs no axis."""
+    if isinstance(given, str):
+        parts = [part.partition("=") for part in given.split(",") if part.strip()]
+        given = {
+            left.strip() if equals else _axis_of(left.strip(), axes): (right or left).strip()
+            for left, equals, right in parts
+        }
+    for axis, label in given.items():
+        if axis not in axes:
+            raise BadInput(f"There is no axis '{axis}'. {suggest(axis, axes)}")
+        if str(label) not in axes[axis]:
+            raise BadInput(f"'{axis}' has no label '{label}'. {suggest(str(label), axes[axis])}")
+    return {axis: str(label) for axis, label in given.items()}
+
+
+def _axis_of(label: str, axes: dict[str, list[str]]) -> str:
+    owners = [axis for axis, labels in axes.items() if label in labels]
+    if len(owners) != 1:
+        choices = [f"{axis}={each}" for axis, labels in axes.items() for each in labels]
+        raise BadInput(f"'{label}' is not the label of one axis. {suggest(label, choices)}")
+    return owners[0]
 
 
 def describe(labels: Mapping[str, str]) -> str:
@@ -101,10 +117,13 @@ def load(graph: str | Path | Mapping[str, Any], settings: Mapping[str, Any] | No
     if columns and columns not in sweep:
         faults.add(keys["columns"], f"there is no axis '{columns}'. {suggest(columns, sweep)}")
     constant.insert(0, Override(keys["stop"], tree.get("stop")))
+    published = read_published(keys["published"], tree.get("published"), faults)
     points = _points(keys["nodes"], nodes, variables, axes, constant, faults)
     faults.raise_any()
     labels = {str(axis.name): list(axis.cases) for axis in axes}
-    return Graph(show(tree.get("title", top)), labels, columns, points)
+    typed = {name: as_typed(setting) for name, setting in (settings or {}).items()}
+    title = show(tree.get("title", top))
+    return Graph(title, labels, columns, points, published, as_yaml(tree), typed)
 
 
 def _points(

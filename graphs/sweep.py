@@ -63,6 +63,12 @@ def _values(setting: Any, place: Place) -> list[Any]:
     return [Text.at(part.strip(), place) for part in setting.split(",")]
 
 
+def as_typed(setting: Any) -> str:
+    """A setting from Python, as it would be given on the command line."""
+    place = Place("", Path())
+    return setting if isinstance(setting, str) else ",".join(map(show, _values(setting, place)))
+
+
 def _axis(name: Text, spec: Any, faults: Faults, late: bool = False) -> Axis:
     cases: dict[str, list[Override]] = {}
     if isinstance(spec, dict):

@@ -22,6 +22,9 @@ class Wire(NamedTuple):
     node: str
     output: str
 
+    def __str__(self) -> str:
+        return ".".join(filter(None, self))
+
 
 @dataclass
 class Node:

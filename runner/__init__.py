@@ -1,17 +1,17 @@
-"""Planning, execution, results and the command line."""
+"""Planning, execution, stored results, reports and the command line."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .api import run
+    from .api import Interrupted, report, run
+    from .steps import RunFailed
 
-__all__ = ["run"]
+__all__ = ["Interrupted", "RunFailed", "report", "run"]
 
 
 def __getattr__(name: str) -> Any:
     # Imported on demand, so that `fadeline --help` does not wait for NumPy.
-    if name != "run":
+    if name not in __all__:
         raise AttributeError(name)
-    from .api import run
-
-    return run
+    return getattr(import_module(".steps" if name == "RunFailed" else ".api", __name__), name)

@@ -1,7 +1,8 @@
-"""A run from start to end."""
+"""A run from start to end, and a stored one read back."""
 
-from collections.abc import Mapping
-from contextlib import closing
+from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,16 +11,31 @@ from threadpoolctl import threadpool_limits
 
 from fadeline.blocks import BadInput
 from fadeline.graphs import Graph, load
+from fadeline.graphs.graph import select
 
-from .passes import Standing, run_passes
+from .analysis import axes_of
+from .database import Damaged, connect
+from .passes import run_passes, standings_of
 from .plan import Plan
 from .pools import local_pool
+from .probes import take, tap
 from .progress import Display
+from .record import Analysis, record_of
 from .results import Results, gather
-from .steps import upstream
 from .store import Store
 from .training import Trainer
 from .worker import Job
+
+Labels = Mapping[str, Any] | str
+"""Such as {"receiver": "rho"} or "receiver=rho". A label that only one axis has may stand alone."""
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C, with the `results` of the whole passes done by then."""
+
+    def __init__(self, results: Results) -> None:
+        super().__init__()
+        self.results = results
 
 
 def run(
@@ -28,31 +44,113 @@ def run(
     *,
     seed: int = 0,
     workers: int | None = None,
+    cluster: str | None = None,
+    out: str | Path | None = None,
+    baseline: Labels = "",
+    by: str | None = None,
+    pool: Sequence[str] | str = (),
+    point: Labels = "",
+    probe: Sequence[str] | str = (),
+    utterances: Sequence[str] | str = (),
     progress: bool = True,
 ) -> Results:
-    """Run a shipped graph, a file or a dict, as `fadeline run` does.
+    """Run a shipped graph, a file or a dict, with the options of `fadeline run`.
 
-    `set` holds overrides, as in `{"loss": [0.1, 0.5], "corpus": "fsdd"}`. `workers` is the number
-    of processes, by default one for each core. Raises BadInput or RunFailed.
+    `set` holds overrides, as in `{"loss": [0.1, 0.5], "corpus": "fsdd"}`. Raises BadInput,
+    RunFailed or Interrupted.
     """
-    if workers is not None and workers < 1:
-        raise BadInput(f"workers must be at least 1, not {workers}.")
+    if workers is not None and (workers < 1 or cluster):
+        raise BadInput("workers must be at least 1, and is left out with a cluster.")
     graph = graph if isinstance(graph, Graph) else load(graph, set)
-    display = Display(progress)
+    analysis = Analysis(select(graph.axes, baseline), by, _names(pool))
+    chosen = _one_point(graph.axes, point)
+    folder, display = None if out is None else Path(out).expanduser(), Display(progress)
     # One BLAS thread here as in the workers, so that rounding is the same everywhere.
-    with threadpool_limits(1), closing(Store()) as store:
-        plan = Plan(graph, seed)
-        trainer = Trainer(plan, display)
-        trainer.train()
-        standings = [Standing(route, plan, store) for route in plan.routes]
-        with local_pool(_job(plan, trainer.models), workers or loky.cpu_count()) as pool:
-            run_passes(standings, store, pool, display)
-        return gather(graph, plan, standings, store, list(trainer.notes))
+    with (
+        threadpool_limits(1),
+        connect(folder) as db,
+        _pools(workers, cluster, display) as open_pool,
+    ):
+        store, plan = Store(db), Plan(graph, seed)
+        record = record_of(graph, plan, analysis, chosen)
+        axes_of(record)
+        route = next(route for route in plan.routes if route.point.labels == chosen)
+        asked = [tap(plan, route, _names(probe), _names(utterances))] if probe else []
+        drawn = [tap(plan, route, ["all"], _names(utterances)[:1])] if folder else []
+        if damaged := store.drop_damaged():
+            record.notes.append(f"{damaged} stored counts were damaged, and are computed again.")
+        probes, interrupted = [], False
+        try:
+            trainer = Trainer(plan, display)
+            trainer.train()
+            record.notes += trainer.notes
+            probes = list(take(asked, plan, trainer.models))
+            pictured = list(take(drawn, plan, trainer.models))
+            if folder:
+                store.add_run(record, pictured)
+            with open_pool(Job.of(plan, trainer.models)) as work:
+                run_passes(standings_of(record, store), store, work, display)
+        except KeyboardInterrupt:
+            interrupted = True
+        results = gather(record, store, probes)
+        if interrupted:
+            raise Interrupted(results) from None
+        if folder:
+            from .reports import save
+
+            save(results, pictured, folder)
+        return results
 
 
-def _job(plan: Plan, models: dict[str, Any]) -> Job:
-    targets = [key for route in plan.routes for key in route.targets]
-    steps = {key: plan.steps[key] for key in upstream(plan.steps, targets, ())}
-    feeds = (wire.node for step in steps.values() if step.random for wire in step.inputs.values())
-    reused = frozenset(key for key in feeds if not steps[key].random)
-    return Job(steps, models, plan.shards, plan.seed, reused)
+def report(
+    folder: str | Path,
+    *,
+    number: int | None = None,
+    baseline: Labels | None = None,
+    by: str | None = None,
+    pool: Sequence[str] | str = (),
+    point: Labels | None = None,
+    to: str | Path | None = None,
+) -> Results:
+    """Read a stored run, by default the latest, and write its report into `to` or beside it.
+
+    It needs neither the speech nor the plugins. Options left out are as they were in the run.
+    """
+    from .reports import save
+
+    folder = Path(folder).expanduser()
+    with connect(folder, write=False) as db:
+        store = Store(db)
+        record, pictured = store.run(store.runs() if number is None else number)
+        if damaged := store.damaged():
+            raise Damaged(f"{damaged} counts fail their checksum; a new run computes them again")
+        was = record.analysis
+        baseline = select(record.axes, was.baseline if baseline is None else baseline)
+        record.analysis = Analysis(baseline, by or was.by, _names(pool) or was.pool)
+        record.chosen = record.chosen if point is None else _one_point(record.axes, point)
+        axes_of(record)
+        results = gather(record, store, [])
+        save(results, pictured, Path(to or folder).expanduser())
+    return results
+
+
+def _names(names: Sequence[str] | str) -> list[str]:
+    return [names] if isinstance(names, str) else list(names)
+
+
+def _one_point(axes: dict[str, list[str]], labels: Labels) -> dict[str, str]:
+    """An axis that is left out takes its last label."""
+    return {axis: values[-1] for axis, values in axes.items()} | select(axes, labels)
+
+
+def _pools(workers: int | None, cluster: str | None, display: Display) -> Any:
+    """Entering it gives the function that opens a pool for a job. A cluster is reached first."""
+    if cluster is None:
+        return nullcontext(partial(local_pool, workers=workers or loky.cpu_count()))
+    try:
+        from .cluster import connected
+    except ModuleNotFoundError as error:
+        raise BadInput(
+            f"A cluster needs Dask ({error}). In Fadeline's folder, run: pip install '.[cluster]'"
+        ) from error
+    return connected(cluster, display)

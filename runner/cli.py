@@ -2,6 +2,7 @@
 
 import io
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -53,37 +54,75 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
 
 
+def _result_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Those that `run` and `report` share."""
+    labels, formats = "AXIS=LABEL,...", click.Choice(["table", "csv", "json"])
+    options = [
+        click.option("--format", "form", type=formats, default="table"),
+        click.option("--baseline", metavar=labels, help="Add each paired difference from this."),
+        click.option("--by", metavar="COLUMN", help="Split by speaker, or a manifest's column."),
+        click.option(
+            "--pool", metavar="AXIS", multiple=True, help="Add figures over a whole axis."
+        ),
+        click.option(
+            "--point", metavar=labels, help="The one to draw and probe; default the last."
+        ),
+        click.option(
+            "--edges",
+            metavar=labels,
+            is_flag=False,
+            flag_value="",
+            help="Also show each edge's metrics and each node's time, at the points that match.",
+        ),
+    ]
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
 @main.command()
 @click.argument("graph")
 @_set_option
-@click.option(
-    "--seed", type=int, default=0, help="Changes the noise, not the corpus or the models."
-)
+@click.option("--seed", type=int, default=0, help="Changes the noise, not the corpus or models.")
 @click.option("--workers", type=click.IntRange(1, 1024), help="Processes; by default, one a core.")
-@click.option("--format", "form", type=click.Choice(["table", "csv", "json"]), default="table")
-@click.option(
-    "--edges",
-    metavar="AXIS=LABEL,...",
-    is_flag=False,
-    flag_value="",
-    help="Also show each edge's metrics and each node's time, at the points that match.",
-)
-def run(
-    graph: str,
-    settings: dict[str, str],
-    seed: int,
-    workers: int | None,
-    form: str,
-    edges: str | None,
-) -> None:
+@click.option("--cluster", metavar="ADDRESS", help="Run on the workers of this Dask scheduler.")
+@click.option("--out", metavar="DIR", help="Keep counts and a report here, and resume from them.")
+@_result_options
+@click.option("--probe", metavar="EDGE", multiple=True, help="Save this edge, or all, under --out.")
+@click.option("--utterance", "utterances", metavar="ID", multiple=True, help="Draw and probe this.")
+def run(graph: str, settings: dict[str, str], form: str, edges: str | None, **options: Any) -> None:
     """Run GRAPH, a file or a shipped name, and print its results."""
-    from fadeline.graphs import load
+    from fadeline.graphs.graph import load, select
 
     from . import api, output
 
+    if options["out"] is None and (options["probe"] or options["utterances"] or options["point"]):
+        raise click.UsageError("--probe, --utterance and --point need a folder: add --out DIR.")
     loaded = load(graph, settings)
-    chosen = None if edges is None else loaded.select(edges)
-    output.show(api.run(loaded, seed=seed, workers=workers), form, chosen)
+    select(loaded.axes, edges or "")
+    try:
+        results = api.run(loaded, **{k: v for k, v in options.items() if v is not None})
+    except api.Interrupted as interrupted:
+        output.show(interrupted.results, form, edges)
+        advice = "The same command resumes." if options["out"] else "With --out, runs can resume."
+        click.echo(f"Interrupted. {advice}", err=True)
+        sys.exit(1)
+    output.show(results, form, edges)
+    if options["out"]:
+        output.mention_report(options["out"])
+
+
+@main.command()
+@click.argument("folder", metavar="DIR")
+@click.option("--run", "number", type=int, help="Which stored run, from 1; default the latest.")
+@click.option("--to", metavar="DIR", help="Write the report here, and not beside the counts.")
+@_result_options
+def report(folder: str, form: str, edges: str | None, **options: Any) -> None:
+    """Print a run stored by --out, and write its report."""
+    from . import api, output
+
+    output.show(api.report(folder, **options), form, edges)
+    output.mention_report(options["to"] or folder)
 
 
 @main.command()

@@ -16,6 +16,7 @@ import cloudpickle
 
 import fadeline.blocks
 from fadeline.blocks import Block
+from fadeline.plugins import files
 
 from .digests import digest, digest_bytes, digest_files
 
@@ -24,10 +25,22 @@ _SETTLED = {"__main__", "pydantic", *LIBRARIES, *sys.stdlib_module_names}
 _distributions = cache(packages_distributions)
 
 
-@cache
-def versions() -> dict[str, str]:
-    """Of the libraries that decide results."""
-    return {name: version(name) for name in LIBRARIES}
+def versions(packages: Iterable[str] = ()) -> dict[str, str]:
+    """Of the libraries that decide results, and of these packages."""
+    plugins = sorted(name for top in packages for name in _distributions().get(top, []))
+    return {name: version(name) for name in (*LIBRARIES, *plugins)}
+
+
+def packages_of(blocks: Iterable[Block]) -> set[str]:
+    """The plugin packages that these are imported from. Other classes travel with a job."""
+    kinds = {type(block) for block in blocks}
+    modules = {kind.__module__ for kind in kinds if "<locals>" not in kind.__qualname__}
+    return {name.partition(".")[0] for name in modules - files.sources.keys()} - _SETTLED
+
+
+def digest_installed(packages: Iterable[str]) -> str:
+    """Of the code that a worker must have for itself."""
+    return digest(_built_in(), _with_imports([], packages))
 
 
 def digest_code(block: type[Block]) -> str:
@@ -37,16 +50,19 @@ def digest_code(block: type[Block]) -> str:
         for base in block.__mro__
         if issubclass(base, Block) and not base.__module__.startswith("fadeline.blocks.")
     ]
-    files = [
+    roots = [
         root for base in own if base.__module__ != "__main__" for root in _roots(base.__module__)
     ]
     loaded = [list(_as_loaded(base, base.__module__, set())) for base in own]
-    return digest(block.__qualname__, _built_in(), _with_imports(files), loaded)
+    return digest(block.__qualname__, _built_in(), _with_imports(roots), loaded)
 
 
 @cache
 def _built_in() -> str:
-    return digest(versions(), digest_files(Path(fadeline.blocks.__file__).parent, "*.py"))
+    # These modules decide what each block is fed, in training and after.
+    feeding = [Path(__file__).with_name(f"{name}.py") for name in ("plan", "steps", "training")]
+    roots = [Path(fadeline.blocks.__file__).parent, *feeding]
+    return digest(versions(), [digest_files(root, "*.py") for root in roots])
 
 
 def _roots(module: str) -> list[Path]:
@@ -60,13 +76,13 @@ def _roots(module: str) -> list[Path]:
     return [Path(root) for root in roots if root and Path(root).exists()]
 
 
-def _with_imports(files: list[Path], imports: Iterable[str] = ()) -> dict[str, Any]:
+def _with_imports(sources: list[Path], imports: Iterable[str] = ()) -> dict[str, Any]:
     """Source files, the source of what they import, and the versions of installed libraries."""
     found: dict[str, Any] = {}
-    files, names = list(files), set(imports)
-    while files or names:
-        if files:
-            root = files.pop()
+    sources, names = list(sources), set(imports)
+    while sources or names:
+        if sources:
+            root = sources.pop()
             found[digest_files(root, "*.py")] = None
             for path in root.rglob("*.py") if root.is_dir() else [root]:
                 with suppress(SyntaxError, ValueError):
@@ -75,7 +91,7 @@ def _with_imports(files: list[Path], imports: Iterable[str] = ()) -> dict[str, A
             roots = _roots(name)
             installed = [root for root in roots if root.parent.name.endswith("-packages")]
             found[name] = installed and [version(each) for each in _distributions().get(name, [])]
-            files += [] if found[name] else roots
+            sources += [] if found[name] else roots
     return found
 
 

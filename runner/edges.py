@@ -2,9 +2,11 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
+from .record import NodeRecord
 from .store import Store
 
 
@@ -17,13 +19,29 @@ class Activity:
     """The metrics of each output."""
 
 
+@dataclass(frozen=True)
+class Trace:
+    """One node at one point: how it is set and wired, what left it, and how long it took."""
+
+    node: str
+    block: str
+    parameters: dict[str, Any]
+    inputs: dict[str, str]
+    types: dict[str, str]
+    activity: Activity
+
+    @classmethod
+    def of(cls, name: str, node: NodeRecord, activity: Activity) -> "Trace":
+        return cls(name, node.block, node.parameters, node.inputs, node.types, activity)
+
+
 def activity(store: Store, step: str) -> Activity:
     """Add up a step's shards."""
     seconds = 0.0
     sums: dict[str, dict[str, np.ndarray]] = defaultdict(dict)
-    for time, summaries in store.edges(step):
-        seconds += time
-        for output, summary in summaries.items():
+    for about in store.first_pass(step):
+        seconds += about["seconds"]
+        for output, summary in about.get("edges", {}).items():
             for name, figure in summary.items():
                 sums[output][name] = sums[output].get(name, 0) + np.atleast_1d(figure)
     outputs = {

@@ -24,6 +24,8 @@ def as_csv(records: Iterable[dict[str, Any]]) -> str:
 
 
 def _cell(value: Any) -> Any:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
     if isinstance(value, float):
         return f"{value:.10g}"
     if not isinstance(value, str):
@@ -38,8 +40,8 @@ def _cell(value: Any) -> Any:
 def as_json(results: Results, traces: list) -> str:
     """The records with the title and notes, and the edges of the points asked for."""
     document = {
-        "title": results.title,
-        "synthetic": any(row.synthetic for row in results.rows),
+        "title": results.record.title,
+        "synthetic": results.record.synthetic,
         "notes": results.notes,
         "axes": results.axes,
         "rows": list(results),

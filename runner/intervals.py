@@ -29,7 +29,30 @@ def estimate(tally: Tally, repeats: int = 1) -> Estimate:
         bounds = _korn_graubard(total, n, repeats)
     if tally.kind == "accuracy":
         value, bounds = 1 - value, tuple(1 - bound for bound in reversed(bounds))
-    scale = 100 if tally.unit == "%" else 1
+    return _in_unit(value, bounds, tally.unit)
+
+
+def difference(ours: Tally, theirs: Tally, repeats: int = 1, same: bool = False) -> Estimate:
+    """One figure less another, paired utterance by utterance. `same` is for one graph met twice."""
+    if not (ours.n.sum() and theirs.n.sum()):
+        return Estimate(None, None, None)
+    a, b = (tally.total.sum() / tally.n.sum() for tally in (ours, theirs))
+    influence = (ours.total - a * ours.n) / ours.n.sum()
+    influence -= (theirs.total - b * theirs.n) / theirs.n.sum()
+    value = float(b - a if ours.kind == "accuracy" else a - b)
+    if ours.kind == "mean" or same:
+        bounds = _student(value, influence)
+    elif a or b:
+        # A few disagreements understate the spread, so one more each way is imagined.
+        bounds = _student(value, influence, 2 / (ours.n.sum() * theirs.n.sum()))
+    else:
+        _, most = _korn_graubard(0 * ours.n, ours.n, repeats)
+        bounds = -most, most
+    return _in_unit(value, bounds, ours.unit)
+
+
+def _in_unit(value: float, bounds: tuple[float, ...], unit: str) -> Estimate:
+    scale = 100 if unit == "%" else 1
     low, high = (scale * bound for bound in bounds) if bounds else (None, None)
     return Estimate(scale * value, low, high)
 
@@ -39,10 +62,10 @@ def _variance(influence: np.ndarray) -> float:
     return float((influence**2).sum()) * len(influence) / (len(influence) - 1)
 
 
-def _student(value: float, influence: np.ndarray) -> tuple[float, ...]:
+def _student(value: float, influence: np.ndarray, added: float = 0) -> tuple[float, ...]:
     if len(influence) < 2:
         return ()
-    half = float(stdtrit(len(influence) - 1, 0.975)) * _variance(influence) ** 0.5
+    half = float(stdtrit(len(influence) - 1, 0.975)) * float(_variance(influence) + added) ** 0.5
     return value - half, value + half
 
 

@@ -1,6 +1,10 @@
 """Results on stdout, in the format asked for."""
 
+from pathlib import Path
+
 import click
+
+from fadeline.graphs.graph import select
 
 from .formats import as_csv, as_json
 from .results import Results
@@ -8,8 +12,9 @@ from .tables import print_results, print_traces
 from .terminal import console, printable
 
 
-def show(results: Results, form: str, chosen: dict[str, str] | None) -> None:
-    """Print the results, and the edges of the points that have the `chosen` labels."""
+def show(results: Results, form: str, edges: str | None) -> None:
+    """Print the results, and the edges of the points that have the labels in `edges`."""
+    chosen = None if edges is None else select(results.record.axes, edges)
     traces = [t for t in results.traces if chosen is not None and chosen.items() <= t[0].items()]
     if form == "json":
         click.echo(as_json(results, traces), nl=False)
@@ -22,3 +27,8 @@ def show(results: Results, form: str, chosen: dict[str, str] | None) -> None:
         print_results(results, console())
     for labels, nodes in traces:
         print_traces(labels, nodes, console(stderr=form == "csv"))
+
+
+def mention_report(folder: str) -> None:
+    """Say on stderr where the report is."""
+    click.echo(printable(f"The report is {Path(folder, 'report.html')}"), err=True)

@@ -40,7 +40,7 @@ def local_pool(job: Job, workers: int) -> Iterator[Pool]:
     except BrokenExecutor as error:
         raise RunFailed(
             "A worker process died: it was killed, ran out of memory, or a block crashed it. "
-            "Try again, or use --workers 1 to see why."
+            "Run again (with --out, that resumes), or use --workers 1 to see why."
         ) from error
     finally:
         executor.shutdown(kill_workers=True)
@@ -79,10 +79,7 @@ def _outlive_nobody(parent: int) -> None:
 @cache
 def _job() -> Job:
     # Opened by the first task, so that a fault reaches the user and does not just end the worker.
-    try:
-        return unwrap(_parcel)
-    except Exception as error:
-        raise RunFailed(f"A worker could not load the graph's blocks: {error!r}") from error
+    return unwrap(_parcel)
 
 
 def _perform(task: Task) -> Outcome:

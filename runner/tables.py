@@ -12,7 +12,9 @@ from rich.text import Text
 
 from fadeline.graphs.graph import describe
 
-from .results import Results, Row, Trace
+from .analysis import DIFFERENCE, Row
+from .edges import Trace
+from .results import Results
 from .terminal import printable
 
 
@@ -20,6 +22,7 @@ from .terminal import printable
 class Grid:
     """One metric's table."""
 
+    metric: str
     caption: str
     down: list[str]
     across: list[str]
@@ -28,31 +31,45 @@ class Grid:
 
 
 def grids(results: Results) -> Iterator[Grid]:
-    """A table for each metric's main figure."""
+    """A table for each metric's main figure, and for its difference from the baseline."""
     swept = [axis for axis, labels in results.axes.items() if len(labels) > 1]
-    across = results.columns if results.columns in swept else swept[-1] if swept[1:] else None
+    columns, baseline = results.record.columns, results.record.analysis.baseline
+    swept.sort(key=lambda axis: axis in results.record.axes)
+    across = columns if columns in swept else swept[-1] if swept[1:] else None
     down = [axis for axis in results.axes if axis != across]
-    for metric in dict.fromkeys(row.metric for row in results.rows if "." not in row.metric):
+    shown = [row for row in results.rows if "." not in row.metric or row.kind == DIFFERENCE]
+    for metric in dict.fromkeys(row.metric for row in shown):
         rows = [row for row in results.rows if row.metric == metric]
+        if all(row.kind == DIFFERENCE and row.low == row.high == 0 for row in rows):
+            continue  # The variants share this metric's node.
         cells: dict[tuple[str, ...], dict[str, Row]] = {}
         for row in rows:
             heading = row.labels[across] if across else metric
             cells.setdefault(tuple(row.labels[axis] for axis in down), {})[heading] = row
-        caption = (
-            metric + f" ({rows[0].unit})" * bool(rows[0].unit) + f" by {across}" * bool(across)
+        caption = metric.partition(".")[0] + f" ({rows[0].unit})" * bool(rows[0].unit)
+        caption += f" minus that of {describe(baseline)}," * (rows[0].kind == DIFFERENCE)
+        caption += f" by {across}," if across else ""
+        caption += " with 95 % intervals" + "; n.s. is not significant" * ("." in metric)
+        used = {heading for line in cells.values() for heading in line}
+        headings = (
+            [label for label in results.axes[across] if label in used] if across else [metric]
         )
-        yield Grid(caption, down, results.axes[across] if across else [metric], cells)
+        yield Grid(metric, caption, down, headings, cells)
 
 
-def number(value: float | None, unit: str) -> str:
+def number(value: float | None, unit: str, sign: str = "") -> str:
     """With the digits that the papers give."""
-    return "n/a" if value is None else format(value, {"%": ".2f", "dB": ".3f"}.get(unit, ".3g"))
+    digits = {"%": ".2f", "dB": ".3f"}.get(unit, ".3g")
+    return "n/a" if value is None else format(value, sign + digits)
 
 
 def cell(row: Row | None) -> tuple[str, str]:
     """A value and its interval."""
     if row is None:
         return "", ""
+    if row.kind == DIFFERENCE:
+        value, least, most = (number(x, row.unit, "+") for x in (row.value, row.low, row.high))
+        return value + " n.s." * (not row.significant), f"{least} to {most}" * (row.low is not None)
     if row.low is None or row.high is None:
         return number(row.value, row.unit), ""
     if row.unit == "%":
@@ -64,10 +81,9 @@ def cell(row: Row | None) -> tuple[str, str]:
 
 def print_results(results: Results, console: Console) -> None:
     """The title, the tables and the notes. A table too wide for the terminal is cut in parts."""
-    mark = " (synthetic speech)" * any(row.synthetic for row in results.rows)
-    console.print(printable(results.title) + mark, style="bold")
+    console.print(printable(results.record.heading), style="bold")
     for grid in grids(results):
-        console.print(printable(f"\n{grid.caption}, with 95 % intervals"))
+        console.print(printable(f"\n{grid.caption}"))
         cells = [cell(row) for line in grid.cells.values() for row in line.values()]
         widest = max(cell_len(text) for texts in [grid.across, *cells] for text in texts) + 1
         stub = sum(

@@ -2,8 +2,10 @@
 
 import pickle
 import tempfile
+import threading
 import time
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -13,7 +15,8 @@ from numba.core import event
 from fadeline.blocks import Counts, Item
 from fadeline.blocks.streams import Summary
 
-from .steps import Batch, Outputs, Step, blame, evaluate
+from .plan import Plan
+from .steps import Batch, Outputs, Step, blame, evaluate, upstream
 
 
 class Task(NamedTuple):
@@ -38,14 +41,17 @@ class Spool:
     """What lies before the first random node, kept for later passes in a nameless file."""
 
     def __init__(self) -> None:
-        self.file = tempfile.TemporaryFile()  # noqa: SIM115
+        self.file = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
         self.places: dict[int, dict[str, int]] = {}
 
     def put(self, shard: int, key: str, outputs: Outputs) -> None:
-        """Keep one step's outputs."""
-        place = self.file.seek(0, 2)
-        cloudpickle.dump(outputs, self.file, protocol=5)
-        self.places.setdefault(shard, {})[key] = place
+        """Keep one step's outputs. If the disk is full, they are computed again when needed."""
+        if key not in self.places.setdefault(shard, {}):
+            with suppress(OSError), open(self.file.fileno(), "ab", closefd=False) as file:
+                place = file.seek(0, 2)
+                cloudpickle.dump(outputs, file, protocol=5)
+                file.flush()
+                self.places[shard][key] = place
 
     def get(self, shard: int) -> Mapping[str, Outputs]:
         """All that is kept for a shard, read when it is asked for."""
@@ -83,13 +89,24 @@ class Job:
     """The steps that are the same in every pass, and feed steps that are not."""
     spool: Spool | None = field(default=None, init=False)
 
+    @classmethod
+    def of(cls, plan: Plan, models: dict[str, Any]) -> "Job":
+        """The part of a plan that measures, without what only training needs."""
+        targets = [key for route in plan.routes for key in route.targets]
+        steps = {key: plan.steps[key] for key in upstream(plan.steps, targets, ())}
+        feeds = (w.node for step in steps.values() if step.random for w in step.inputs.values())
+        reused = frozenset(key for key in feeds if not steps[key].random)
+        return cls(steps, models, plan.shards, plan.seed, reused)
+
     def perform(self, task: Task) -> Outcome:
         """Run one task."""
         self.spool = spool = self.spool or Spool()
         items = self.shards[task.source][task.shard]
         batch = Batch(items, self.seed, "test", task.pass_, task.shard)
         outcome, targets = Outcome(task, {}, {}, {}), set(task.targets)
-        made = evaluate(self.steps, task.targets, spool.get(task.shard), batch, self.models)
+        # The first pass describes every edge, so it skips none.
+        kept = spool.get(task.shard) if task.pass_ else {}
+        made = evaluate(self.steps, task.targets, kept, batch, self.models)
         watch = _Stopwatch()
         with event.install_listener("numba:compiler_lock", watch):
             for step, outputs in made:
@@ -115,6 +132,11 @@ class _Stopwatch(event.Listener):
 
     def __init__(self) -> None:
         self.start, self.depth = time.perf_counter(), 0
+        self.thread = threading.get_ident()
+
+    def notify(self, happened: event.Event) -> None:
+        if threading.get_ident() == self.thread:
+            super().notify(happened)
 
     def on_start(self, _: event.Event) -> None:
         self.depth += 1

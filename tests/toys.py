@@ -2,6 +2,7 @@
 
 import os
 import signal
+import time
 import warnings
 from dataclasses import dataclass
 from functools import cached_property
@@ -20,12 +21,13 @@ def log(event):
 
 
 class Ramp(Source):
-    """Utterance u has `frames` frames, all of value u + 1. A shard holds four utterances."""
+    """Utterance u has `frames` frames, all of value u + 1."""
 
     utterances: int = 12
     frames: int = 50
     period: float = 0.01
     level: Path | None = None
+    shard: int = 4
 
     @cached_property
     def scale(self):
@@ -33,7 +35,7 @@ class Ramp(Source):
 
     def catalog(self):
         items = [
-            Item(id=str(u), size=0.25, columns={"speaker": "ab"[u % 2]})
+            Item(id=str(u), size=1.001 / self.shard, columns={"speaker": "ab"[u % 2]})
             for u in range(2 * self.utterances)
         ]
         return Catalog(test=items[: self.utterances], train=items[self.utterances :])
@@ -62,6 +64,7 @@ class Tap(Block):
 
     def process(self, features: Features) -> Features:
         log(self.label)
+        time.sleep(float(os.environ.get("TOY_PAUSE", 0)))
         if self.fault == "raise":
             raise ZeroDivisionError("on purpose")
         if self.fault == "die":

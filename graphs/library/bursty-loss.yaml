@@ -28,3 +28,17 @@ sweep:
     rho:    {conceal.weights: rho}
 columns: bursts
 stop: {passes: 4}
+published:
+  source: Bernard and Alwan, Table 3b
+  corpus: Aurora-2
+  metric: accuracy
+  axes: [bursts, receiver]
+  values:
+    2.5/20: {drop: 90.68, binary: 97.35, repeat: 97.41, rho: 98.07}
+    2.5/15: {drop: 87.04, binary: 96.27, repeat: 96.41, rho: 97.55}
+    5/20:   {drop: 85.79, binary: 96.20, repeat: 96.77, rho: 97.84}
+    2.5/10: {drop: 81.67, binary: 94.53, repeat: 94.42, rho: 97.37}
+    1.25/5: {drop: 80.07, binary: 93.69, repeat: 93.27, rho: 97.03}
+    5/15:   {drop: 79.33, binary: 95.06, repeat: 94.35, rho: 97.15}
+    10/20:  {drop: 74.70, binary: 94.85, repeat: 93.83, rho: 96.87}
+    5/10:   {drop: 69.85, binary: 92.82, repeat: 92.11, rho: 96.09}

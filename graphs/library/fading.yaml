@@ -6,12 +6,12 @@ vars:
   n: 10
   k: 6
   es_n0_db: 4
-  tau: 0.02
+  tau: 0.04
 nodes:
   speech:    {block: corpus, source: $corpus}
   lsf:       {block: plp_lsf, in: speech.audio}
   slow:      {block: decimate, in: lsf}
-  quantizer: {block: vq, in: slow, bits: $k, feedback: 0.7}
+  quantizer: {block: vq, in: slow, bits: $k, prediction: 0.5, feedback: 0.5}
   assign:    {block: assign_indices, in: quantizer, n: $n}
   encoder:   {block: linear_code, in: assign, n: $n, k: $k}
   channel:   {block: rayleigh, in: encoder, es_n0_db: $es_n0_db}
@@ -40,6 +40,20 @@ sweep:
     hard:   {decoder: {block: hard_decoder}, heard.penalty: 170}
     soft:   {}
     binary: {decoder.tau: $tau, decoder.distance: unfaded, conceal: {block: binary}}
-    lambda: {decoded.weights: lambda, heard.weighting: per-frame, heard.penalty: 70}
+    lambda: {decoded.weights: lambda, heard.weighting: per-frame, heard.penalty: 50}
     rho:    {decoder.tau: $tau, decoder.distance: unfaded, conceal.weights: rho}
 stop: {passes: 4}
+published:
+  source: Bernard and Alwan, Table 4
+  corpus: Aurora-2
+  metric: accuracy
+  axes: [link, receiver]
+  values:
+    8-7@9:  {lambda: 98.5, rho: 98.5}
+    8-6@8:  {lambda: 98.3, rho: 98.2}
+    8-6@7:  {lambda: 98.3, rho: 98.3}
+    10-7@6: {lambda: 98.4, rho: 98.5}
+    10-7@5: {lambda: 98.2, rho: 98.3}
+    10-6@4: {lambda: 98.1, rho: 98.1}
+    10-6@3: {lambda: 97.6, rho: 97.7}
+    10-5@2: {lambda: 97.4, rho: 97.6}

@@ -21,3 +21,15 @@ sweep:
     ml:    {decoded: {block: ml}}
     mmse:  {}
 stop: {passes: 2}
+published:
+  source: Subramaniam, Gardner and Rao, Table 1
+  corpus: the authors' own speech
+  metric: lsd
+  axes: [excess, decoder]
+  values:
+    0:   {lp: 1.0749, gmm-p: 1.0749, ml: 1.0749, mmse: 1.0749}
+    0.2: {lp: 1.5792, gmm-p: 1.5682, ml: 1.1463, mmse: 1.1485}
+    0.4: {lp: 2.1755, gmm-p: 2.1617, ml: 1.2370, mmse: 1.2311}
+    0.6: {lp: 2.6915, gmm-p: 2.6609, ml: 1.3244, mmse: 1.3123}
+    0.8: {lp: 3.1068, gmm-p: 3.0978, ml: 1.3700, mmse: 1.3697}
+    1:   {lp: 3.7007, gmm-p: 3.6991, ml: 1.4603, mmse: 1.4451}

@@ -21,3 +21,13 @@ sweep:
     rho:    {conceal.weights: rho}
 columns: loss
 stop: {passes: 4}
+published:
+  source: Bernard and Alwan, Table 3a
+  corpus: Aurora-2
+  metric: accuracy
+  axes: [receiver, loss]
+  values:
+    drop:   {0: 98.52, 0.1: 97.19, 0.2: 93.51, 0.3: 85.49, 0.4: 71.23, 0.5: 56.33, 0.6: 38.76}
+    binary: {0: 98.52, 0.1: 98.31, 0.2: 98.11, 0.3: 97.19, 0.4: 96.87, 0.5: 94.31, 0.6: 93.19}
+    repeat: {0: 98.52, 0.1: 98.47, 0.2: 98.31, 0.3: 98.19, 0.4: 97.67, 0.5: 96.35, 0.6: 94.31}
+    rho:    {0: 98.52, 0.1: 98.52, 0.2: 98.47, 0.3: 98.39, 0.4: 98.11, 0.5: 97.61, 0.6: 96.01}
