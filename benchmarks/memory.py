@@ -30,8 +30,9 @@ def _corpus(recordings: list, folder: Path, copies: int) -> Path:
         writer = csv.writer(file)
         writer.writerow(["path", "split", "speaker", "text"])
         for each in recordings:
+            source = each.clip.path
             for copy in range(copies if each.split == "test" else 1):
-                (path := folder / f"{copy}-{each.path.name}").write_bytes(each.path.read_bytes())
+                (path := folder / f"{copy}-{source.name}").write_bytes(source.read_bytes())
                 writer.writerow([path.name, each.split, each.speaker, " ".join(each.words)])
     return manifest
 

@@ -24,6 +24,6 @@ def require_alike(**ports: Layout) -> None:
 
 _REMEDIES = {
     "period": "Give both front ends the same period_ms, or use 'decimate' or 'upsample'.",
-    "kind": "Take both from the same front end.",
     "width": "Take both from the same stage: 'deltas' widens a stream.",
+    "kind": "Take both from the same front end.",
 }

@@ -10,8 +10,8 @@ from fadeline.blocks import Block, Source
 from fadeline.blocks.errors import suggest
 
 from .document import Text
+from .drafts import Draft
 from .faults import Faults
-from .overrides import Draft
 from .wiring import build
 
 MAX_CONDITIONS = 64

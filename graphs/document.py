@@ -49,6 +49,11 @@ def is_null(value: object) -> bool:
 
 def read(path: Path) -> Any:
     """The tree in a file."""
+    return parse_file(path, content(path))
+
+
+def content(path: Path) -> bytes:
+    """A graph file's bytes."""
     try:
         with path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)
@@ -56,6 +61,11 @@ def read(path: Path) -> Any:
         raise BadInput(f"{path}: {error.strerror}.") from error
     if len(data) > MAX_BYTES:
         raise BadInput(f"{path}: a graph file may have at most {MAX_BYTES:,} bytes.")
+    return data
+
+
+def parse_file(path: Path, data: bytes) -> Any:
+    """The tree in a file's bytes."""
     return parse(data, Place(str(path), path.absolute().parent, line=1))
 
 

@@ -12,8 +12,10 @@ from fadeline.blocks.errors import suggest
 
 from .conditions import conditions_of
 from .document import Place, Text, adopt, as_yaml, read, show
+from .drafts import NODE_KEYS, fill
 from .faults import Faults
-from .overrides import NODE_KEYS, drafts_at, fill
+from .nesting import MAX_NODES
+from .overrides import drafts_at
 from .parameters import construct
 from .published import Published, read_published
 from .shipped import locate
@@ -22,7 +24,7 @@ from .sweep import Axis, Override, as_typed, read_sweep
 from .wiring import Node, wire
 
 SECTIONS = ("title", "vars", "nodes", "sweep", "stop", "columns", "published")
-MAX_NODES = 2000
+MAX_NODES_IN_SWEEP = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -74,6 +76,11 @@ def select(axes: dict[str, list[str]], given: Mapping[str, Any] | str) -> dict[s
     return {axis: str(label) for axis, label in given.items()}
 
 
+def one_point(axes: dict[str, list[str]], given: Mapping[str, Any] | str) -> dict[str, str]:
+    """As `select`, and an axis that is left out takes its last label."""
+    return {axis: labels[-1] for axis, labels in axes.items()} | select(axes, given)
+
+
 def _axis_of(label: str, axes: dict[str, list[str]]) -> str:
     owners = [axis for axis, labels in axes.items() if label in labels]
     if len(owners) != 1:
@@ -97,6 +104,8 @@ def load(graph: str | Path | Mapping[str, Any], settings: Mapping[str, Any] | No
         top, tree = Text.at(path.stem, Place(str(path), path.parent, line=1)), read(path)
     if not isinstance(tree, dict):
         raise BadInput(f"{top.place}: a graph is a mapping with 'nodes'. See 'fadeline graphs'.")
+    if "inputs" in tree or "outputs" in tree:
+        raise BadInput(f"{top.place}: is a sub-graph. Name it as a node's block in another graph.")
     faults = Faults()
     keys = {name: Text.at(name, top.place) for name in SECTIONS} | {str(key): key for key in tree}
     for key in tree:
@@ -151,6 +160,9 @@ def _points(
         rules = [o for o in overrides if o.target.partition(".")[0] == "stop"]
         changes = [o for o in overrides if o not in rules and o.target not in variables]
         drafts = drafts_at(nodes, values, changes, faults)
+        if len(drafts) * len(combinations) > MAX_NODES_IN_SWEEP:
+            faults.add(where, f"points times nodes may be at most {MAX_NODES_IN_SWEEP:,}.")
+            faults.raise_any()
         running, dag = wire(drafts, faults)
         if not dag:
             faults.add(where, "no node is a metric, so nothing would run. Add one.")

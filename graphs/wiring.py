@@ -11,8 +11,8 @@ from fadeline.blocks.ports import ports_of
 
 from .bridges import bridge
 from .document import Text, is_null, show
+from .drafts import NODE_KEYS, Draft, Unset
 from .faults import Faults
-from .overrides import NODE_KEYS, Draft, Unset
 from .parameters import construct
 
 

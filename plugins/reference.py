@@ -3,7 +3,7 @@
 import inspect
 from pathlib import Path
 from types import NoneType
-from typing import Annotated, Any, Literal, get_args, get_origin
+from typing import Annotated, Any, Literal, NamedTuple, get_args, get_origin
 
 from pydantic.fields import FieldInfo
 
@@ -12,6 +12,19 @@ from fadeline.blocks.ports import ports_of
 
 _TYPE_NAMES = {int: "integer", float: "number", str: "text", bool: "yes or no", Path: "path"}
 _BOUNDS = {"gt": ">", "ge": "≥", "lt": "<", "le": "≤"}
+
+
+class Entry(NamedTuple):
+    """A block's ports, its description, and a row for each parameter."""
+
+    ports: str
+    text: str
+    rows: list[tuple[str, str, str, str]]
+
+
+def entry_of(block: type[Block]) -> Entry:
+    """All that the manual says of a block."""
+    return Entry(port_line(block), docstring(block), parameter_rows(block))
 
 
 def docstring(block: type[Block]) -> str:

@@ -50,6 +50,8 @@ def axes_of(record: Record) -> dict[str, list[str]]:
             raise BadInput(f"There is no axis '{axis}' to pool. {suggest(axis, axes)}")
         if axis in record.analysis.baseline:
             raise BadInput(f"'{axis}' names the baseline, so it cannot be pooled.")
+        if ALL in record.axes[axis]:
+            raise BadInput(f"'{ALL}' is the label of pooled figures. Rename that case of '{axis}'.")
         axes[axis] = [*record.axes[axis], ALL]
     if by is not None:
         sources = record.sources.values()
@@ -73,7 +75,14 @@ def rows_of(record: Record, standings: list[Standing]) -> Iterator[Row]:
     groups = {key: group for key, group in groups.items() if all(s.passes for s in group)}
     for key, group in groups.items():
         rival = groups.get(tuple((dict(key) | analysis.baseline).items()), group)
-        ours, theirs = units.tallies(group), {} if rival is group else units.tallies(rival)
+        ours = paired = units.tallies(group, [s.passes for s in group])
+        theirs = {}
+        if rival is not group:
+            # Only the passes that both ran met the same noise.
+            both = [min(a.passes, b.passes) for a, b in zip(group, rival, strict=True)]
+            if both != [s.passes for s in group]:
+                paired = units.tallies(group, both)
+            theirs = units.tallies(rival, both)
         synthetic = any(record.sources[s.point.source].synthetic for s in group)
         repeats = min(s.passes if s.point.fresh else 1 for s in group)
         for column, chosen in units.parts(group, rival):
@@ -85,13 +94,14 @@ def rows_of(record: Record, standings: list[Standing]) -> Iterator[Row]:
                 other = None if "." in metric else theirs.get(metric)
                 if other and (other.unit, other.kind) == (tally.unit, tally.kind):
                     same = _steps(group, metric) == _steps(rival, metric)
-                    found = difference(tally, _part(other, chosen), repeats, same)
-                    name = f"{metric}.{DIFFERENCE}"
+                    own = _part(paired[metric], chosen)
+                    found = difference(own, _part(other, chosen), repeats, same)
+                    name, n = f"{metric}.{DIFFERENCE}", round(own.n.sum())
                     yield Row(labels, name, tally.unit, *found, n, DIFFERENCE, synthetic)
 
 
-def _steps(group: list[Standing], metric: str) -> list[tuple[str | None, int]]:
-    return [(standing.point.metrics.get(metric), standing.passes) for standing in group]
+def _steps(group: list[Standing], metric: str) -> list[str | None]:
+    return [standing.point.metrics.get(metric) for standing in group]
 
 
 def _part(tally: Tally, chosen: np.ndarray) -> Tally:
@@ -113,19 +123,21 @@ class _Units:
             for place, label in zip(self.places[key], source.columns.get(self.by or "", [])):  # noqa: B905
                 self.members[key][label].append(place)
 
-    def tallies(self, group: list[Standing]) -> dict[str, Tally]:
+    def tallies(self, group: list[Standing], passes: list[int]) -> dict[str, Tally]:
         """Sums over the points, each of which weighs the same however many passes it ran."""
         sums: dict[str, Tally] = {}
-        passes = min(standing.passes for standing in group)
-        for standing in group:
-            places, share = self.places[standing.point.source], passes / standing.passes
+        unlike = set()
+        for standing, own in zip(group, passes, strict=True):
+            places, share = self.places[standing.point.source], min(passes) / own
             for name, step in standing.point.metrics.items():
-                for field, tally in standing.store.tallies(step, standing.passes).items():
+                for field, tally in standing.store.tallies(step, own).items():
                     empty = replace(tally, total=np.zeros(self.count), n=np.zeros(self.count))
-                    into = sums.setdefault(f"{name}.{field}".rstrip("."), empty)
+                    into = sums.setdefault(metric := f"{name}.{field}".rstrip("."), empty)
+                    if (into.unit, into.kind) != (tally.unit, tally.kind):
+                        unlike.add(metric)
                     np.add.at(into.total, places, share * tally.total)
                     np.add.at(into.n, places, share * tally.n)
-        return sums
+        return {metric: tally for metric, tally in sums.items() if metric not in unlike}
 
     def parts(self, *groups: list[Standing]) -> Iterator[tuple[dict[str, str], np.ndarray]]:
         """The units that these points have under each label of the column, and then all."""

@@ -11,17 +11,19 @@ from threadpoolctl import threadpool_limits
 
 from fadeline.blocks import BadInput
 from fadeline.graphs import Graph, load
-from fadeline.graphs.graph import select
+from fadeline.graphs.graph import one_point, select
 
 from .analysis import axes_of
 from .database import Damaged, connect
+from .interrupts import insisting
 from .passes import run_passes, standings_of
 from .plan import Plan
 from .pools import local_pool
-from .probes import take, tap
+from .probes import Probe, take, tap
 from .progress import Display
 from .record import Analysis, record_of
 from .results import Results, gather
+from .steps import RunFailed
 from .store import Store
 from .training import Trainer
 from .worker import Job
@@ -63,7 +65,7 @@ def run(
         raise BadInput("workers must be at least 1, and is left out with a cluster.")
     graph = graph if isinstance(graph, Graph) else load(graph, set)
     analysis = Analysis(select(graph.axes, baseline), by, _names(pool))
-    chosen = _one_point(graph.axes, point)
+    chosen = one_point(graph.axes, point)
     folder, display = None if out is None else Path(out).expanduser(), Display(progress)
     # One BLAS thread here as in the workers, so that rounding is the same everywhere.
     with (
@@ -81,24 +83,23 @@ def run(
             record.notes.append(f"{damaged} stored counts were damaged, and are computed again.")
         probes, interrupted = [], False
         try:
-            trainer = Trainer(plan, display)
-            trainer.train()
-            record.notes += trainer.notes
-            probes = list(take(asked, plan, trainer.models))
-            pictured = list(take(drawn, plan, trainer.models))
-            if folder:
-                store.add_run(record, pictured)
-            with open_pool(Job.of(plan, trainer.models)) as work:
-                run_passes(standings_of(record, store), store, work, display)
+            with insisting():
+                trainer = Trainer(plan, display)
+                trainer.train()
+                record.notes += trainer.notes
+                probes = list(take(asked, plan, trainer.models))
+                pictured = list(take(drawn, plan, trainer.models))
+                if folder:
+                    store.add_run(record, pictured)
+                with open_pool(Job.of(plan, trainer.models)) as work:
+                    run_passes(standings_of(record, store), store, work, display)
         except KeyboardInterrupt:
             interrupted = True
         results = gather(record, store, probes)
         if interrupted:
             raise Interrupted(results) from None
         if folder:
-            from .reports import save
-
-            save(results, pictured, folder)
+            _save(results, pictured, folder)
         return results
 
 
@@ -116,31 +117,39 @@ def report(
 
     It needs neither the speech nor the plugins. Options left out are as they were in the run.
     """
-    from .reports import save
-
     folder = Path(folder).expanduser()
     with connect(folder, write=False) as db:
         store = Store(db)
         record, pictured = store.run(store.runs() if number is None else number)
         if damaged := store.damaged():
-            raise Damaged(f"{damaged} counts fail their checksum; a new run computes them again")
+            raise Damaged(
+                f"{len(damaged)} counts fail their checksum; a new run computes them again"
+            )
         was = record.analysis
         baseline = select(record.axes, was.baseline if baseline is None else baseline)
         record.analysis = Analysis(baseline, by or was.by, _names(pool) or was.pool)
-        record.chosen = record.chosen if point is None else _one_point(record.axes, point)
+        record.chosen = record.chosen if point is None else one_point(record.axes, point)
         axes_of(record)
         results = gather(record, store, [])
-        save(results, pictured, Path(to or folder).expanduser())
+        _save(results, pictured, Path(to or folder).expanduser())
     return results
+
+
+def _save(results: Results, pictured: list[Probe], folder: Path) -> None:
+    """However this ends, the caller gets the results."""
+    try:
+        from .reports import save
+
+        save(results, pictured, folder)
+    except KeyboardInterrupt:
+        raise Interrupted(results) from None
+    except RunFailed as failure:
+        failure.results = results
+        raise
 
 
 def _names(names: Sequence[str] | str) -> list[str]:
     return [names] if isinstance(names, str) else list(names)
-
-
-def _one_point(axes: dict[str, list[str]], labels: Labels) -> dict[str, str]:
-    """An axis that is left out takes its last label."""
-    return {axis: values[-1] for axis, values in axes.items()} | select(axes, labels)
 
 
 def _pools(workers: int | None, cluster: str | None, display: Display) -> Any:

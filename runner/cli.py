@@ -4,7 +4,7 @@ import io
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import click
 
@@ -100,16 +100,8 @@ def run(graph: str, settings: dict[str, str], form: str, edges: str | None, **op
         raise click.UsageError("--probe, --utterance and --point need a folder: add --out DIR.")
     loaded = load(graph, settings)
     select(loaded.axes, edges or "")
-    try:
-        results = api.run(loaded, **{k: v for k, v in options.items() if v is not None})
-    except api.Interrupted as interrupted:
-        output.show(interrupted.results, form, edges)
-        advice = "The same command resumes." if options["out"] else "With --out, runs can resume."
-        click.echo(f"Interrupted. {advice}", err=True)
-        sys.exit(1)
-    output.show(results, form, edges)
-    if options["out"]:
-        output.mention_report(options["out"])
+    given = {name: value for name, value in options.items() if value is not None}
+    output.finish(lambda: api.run(loaded, **given), form, edges, options["out"])
 
 
 @main.command()
@@ -121,8 +113,7 @@ def report(folder: str, form: str, edges: str | None, **options: Any) -> None:
     """Print a run stored by --out, and write its report."""
     from . import api, output
 
-    output.show(api.report(folder, **options), form, edges)
-    output.mention_report(options["to"] or folder)
+    output.finish(lambda: api.report(folder, **options), form, edges, options["to"] or folder)
 
 
 @main.command()
@@ -142,21 +133,81 @@ def check(graph: str, settings: dict[str, str]) -> None:
 @click.argument("name", required=False)
 def graphs(name: str | None) -> None:
     """List the shipped graphs, or print one as YAML."""
-    from .listings import list_graphs, shipped_file
+    from fadeline.graphs.shipped import shipped_file
+
+    from .listings import list_graphs
 
     if name:
-        click.echo(Path(shipped_file(name)).read_bytes(), nl=False)
+        click.echo(shipped_file(name).read_bytes(), nl=False)
     else:
         list_graphs()
 
 
 @main.command()
 @click.argument("name", required=False)
-def blocks(name: str | None) -> None:
+@click.option("--markdown", is_flag=True, help="Print the reference of all blocks.")
+def blocks(name: str | None, markdown: bool) -> None:
     """List the blocks, or describe one."""
-    from .listings import describe_block, list_blocks
+    from .listings import block_reference, describe_block, list_blocks
 
     if name:
         describe_block(name)
+    elif markdown:
+        click.echo(block_reference())
     else:
         list_blocks()
+
+
+@main.command()
+def schema() -> None:
+    """Print a JSON Schema of graph files, for an editor."""
+    import json
+
+    from fadeline.graphs.schema import schema
+
+    click.echo(json.dumps(schema(), indent=1))
+
+
+@main.command()
+@click.argument("name", type=click.Path(path_type=Path))
+def new_plugin(name: Path) -> None:
+    """Write a package with a block, a graph and a test into the new folder NAME."""
+    from fadeline.graphs import shipped
+    from fadeline.plugins.scaffold import scaffold
+
+    from .terminal import printable
+
+    scaffold(name, shipped())
+    click.echo(printable(f"Wrote {name}. Its README.md says how to install, test and run it."))
+
+
+@main.command()
+@click.argument("file", type=click.Path(path_type=Path))
+@click.option("--format", "form", type=click.Choice(["auto", "compact"]), default="auto")
+@click.option("--lost", type=click.IntRange(0, 1), default=1, help="The digit of a lost packet.")
+def fit_trace(file: Path, form: Literal["auto", "compact"], lost: int) -> None:
+    """Print the Gilbert-Elliott channel that best explains a loss trace, as a node."""
+    from fadeline.blocks.channels.gilbert_fit import fit_gilbert
+    from fadeline.blocks.channels.traces import read_trace
+
+    losses = read_trace(file, form, lost)
+    fitted = fit_gilbert(losses).model_dump(exclude_unset=True)
+    click.echo(f"{{block: gilbert, {', '.join(f'{k}: {p:.4g}' for k, p in fitted.items())}}}")
+    advice = "Add packet_ms, the trace's packet period."
+    click.echo(f"{losses.sum():,} of {len(losses):,} packets were lost. {advice}", err=True)
+
+
+@main.command()
+@click.argument("graph")
+@click.argument("edge")
+@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+@_set_option
+@click.option("--point", metavar="AXIS=LABEL,...", default="", help="By default the last.")
+@click.option("--seed", type=int, default=0, help="Of any noise before the edge.")
+def export(graph: str, settings: dict[str, str], **options: Any) -> None:
+    """Write the features on EDGE, for the whole corpus, as HTK files with a manifest."""
+    from fadeline.graphs import load
+
+    from .export import export
+
+    export(load(graph, settings), **options)

@@ -50,6 +50,7 @@ def _pool(client: distributed.Client, display: Display, job: Job) -> Iterator[Po
         if not client.nthreads():
             with display.bar("Waiting for the scheduler to get a worker"):
                 client.wait_for_workers(1)
+        client.register_plugin(Sweeper(delivery.name, client.id))
         client.register_plugin(delivery)
         window = max(64, 3 * sum(client.nthreads().values()))
         yield partial(spread, client.get_executor(pure=False), partial(_do, delivery.name), window)
@@ -65,6 +66,22 @@ def _pool(client: distributed.Client, display: Display, job: Job) -> Iterator[Po
     finally:
         with suppress(Exception):
             client.unregister_worker_plugin(delivery.name)
+
+
+class Sweeper(distributed.SchedulerPlugin):
+    """Takes a delivery back when its client leaves, even one that was killed."""
+
+    def __init__(self, delivery: str, client: str) -> None:
+        self.name, self.delivery, self.client = f"{delivery}-sweeper", delivery, client
+
+    def remove_client(self, scheduler: distributed.Scheduler, client: str) -> None:
+        if client == self.client:
+            scheduler.loop.add_callback(self._sweep, scheduler)
+
+    async def _sweep(self, scheduler: distributed.Scheduler) -> None:
+        scheduler.remove_plugin(self.name)
+        if self.delivery in scheduler.worker_plugins:
+            await scheduler.unregister_worker_plugin(None, self.delivery)
 
 
 class Delivery(distributed.WorkerPlugin):

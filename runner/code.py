@@ -5,23 +5,25 @@ import inspect
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from enum import Enum
 from functools import cache
 from importlib.metadata import packages_distributions, version
 from importlib.util import find_spec
 from pathlib import Path
-from types import CodeType, FunctionType, ModuleType
+from types import CodeType, FunctionType, MappingProxyType, MethodType, ModuleType
 from typing import Any
 
-import cloudpickle
+import numpy as np
 
 import fadeline.blocks
 from fadeline.blocks import Block
 from fadeline.plugins import files
 
-from .digests import digest, digest_bytes, digest_files
+from .digests import digest, digest_arrays, digest_files
 
 LIBRARIES = ("fadeline", "numpy", "scipy", "numba", "soundfile", "soxr", "rapidfuzz")
-_SETTLED = {"__main__", "pydantic", *LIBRARIES, *sys.stdlib_module_names}
+_MAIN = {"__main__"}
+_SETTLED = {*_MAIN, "pydantic", *LIBRARIES, *sys.stdlib_module_names}
 _distributions = cache(packages_distributions)
 
 
@@ -46,15 +48,16 @@ def digest_installed(packages: Iterable[str]) -> str:
 def digest_code(block: type[Block]) -> str:
     """Changes whenever the class may compute something else."""
     own = [
-        base
-        for base in block.__mro__
-        if issubclass(base, Block) and not base.__module__.startswith("fadeline.blocks.")
+        base for base in block.__mro__ if base.__module__.partition(".")[0] not in _SETTLED - _MAIN
     ]
-    roots = [
-        root for base in own if base.__module__ != "__main__" for root in _roots(base.__module__)
-    ]
+    roots = [root for b in own if b.__module__ not in _MAIN for root in _roots(b.__module__)]
     loaded = [list(_as_loaded(base, base.__module__, set())) for base in own]
     return digest(block.__qualname__, _built_in(), _with_imports(roots), loaded)
+
+
+def digest_value(value: Any) -> str:
+    """Of a parameter that is no plain data, such as a function or one of the user's objects."""
+    return digest(list(_as_loaded(value, getattr(value, "__module__", ""), set())))
 
 
 @cache
@@ -105,57 +108,71 @@ def _as_loaded(value: Any, home: str, seen: set[int]) -> Iterator[str]:
 
     Files alone would miss a notebook's cells, and a module edited since it was imported.
     """
-    value = getattr(value, "py_func", value)
-    for holder in ("__func__", "__wrapped__", "fget", "func"):
-        value = (inspect.getattr_static(value, holder, None) and getattr(value, holder)) or value
     if isinstance(value, str | int | float | bytes | Path | None):
         yield repr(value)
     elif isinstance(value, set | frozenset):
-        yield repr(sorted(map(repr, value)))
+        yield from sorted(digest(list(_as_loaded(item, home, set(seen)))) for item in value)
     elif id(value) in seen:
         return
     elif isinstance(value, ModuleType | type | FunctionType) and _module(value) != home:
         yield digest(getattr(value, "__qualname__", ""), _with_imports([], [_module(value)]))
-    elif (parts := _parts(value)) is not None:
-        seen |= {id(value)} if isinstance(value, type | FunctionType) else set()
-        for part in parts:
-            yield from _as_loaded(part, home, seen)
+        # A library's decorator may hold the user's function.
+        cells = [cell.cell_contents for cell in getattr(value, "__closure__", None) or ()]
+        held = [c for c in cells if isinstance(c, FunctionType) and c.__module__ == home]
+        yield from _as_loaded(held, home, seen | {id(value)})
     else:
-        try:
-            yield digest_bytes(cloudpickle.dumps(value))
-        except Exception:  # Such as a lock or an open file, which holds no code.
-            yield type(value).__name__
+        # Code is described once. Data is only kept from leading back into itself.
+        seen |= {id(value)} if isinstance(value, type | FunctionType) else set()
+        inside = {id(value)} - seen
+        seen |= inside
+        for part in _parts(value):
+            yield from _as_loaded(part, home, seen)
+        seen -= inside
 
 
 def _module(value: Any) -> str:
     return value.__name__ if isinstance(value, ModuleType) else value.__module__ or ""
 
 
-def _parts(value: Any) -> list[Any] | None:
-    if isinstance(value, list | tuple):
+def _parts(value: Any) -> list[Any]:
+    if type(value) in (list, tuple):
         return list(value)
-    if isinstance(value, dict):
+    if type(value) in (dict, MappingProxyType):
         return list(value.items())
+    if isinstance(value, np.ndarray) and not value.dtype.hasobject:
+        return [digest_arrays(value)]
     if isinstance(value, CodeType):
-        return [
-            value.co_code,
-            value.co_names,
-            value.co_consts,
-            digest(_with_imports([], _imports(value))),
-        ]
+        imported = digest(_with_imports([], _imports(value)))
+        return [value.co_code, value.co_names, value.co_consts, imported]
     if isinstance(value, FunctionType):
         used = [value.__globals__.get(name) for c in _nested(value.__code__) for name in c.co_names]
         cells = [cell.cell_contents for cell in value.__closure__ or ()]
+        if "registry" in vars(value):  # as in singledispatch, whose cells hold a cache
+            return [value.registry]  # type: ignore[attr-defined]
         return [value.__code__, value.__defaults__, value.__kwdefaults__, cells, used]
     if isinstance(value, type):
-        machinery = ("__", "_abc")
-        return [
+        own = [
             (name, item)
             for name, item in vars(value).items()
-            if inspect.isfunction(item) or not name.startswith(machinery)
-            if not name.startswith("model_")
+            if inspect.isfunction(item) or not name.startswith(("__", "_abc", "_value2member"))
+            if name != "model_config"
         ]
-    return None
+        return [value.__bases__, own]
+    if isinstance(value, Enum):
+        return [value.name, value.value]
+    for holder in ("py_func", "__wrapped__", "fget", "attrname"):
+        if inspect.getattr_static(value, holder, None):
+            return [getattr(value, "func" if holder == "attrname" else holder)]
+    if isinstance(value, MethodType):
+        return [value.__func__, value.__self__]
+    try:
+        # What pickle would save of it, which shows the user's classes and functions as such.
+        reduced = value.__reduce_ex__(4)
+    except Exception:  # Such as a lock or an open file, which holds no code.
+        return [type(value).__name__]
+    if isinstance(reduced, str):
+        return [reduced]
+    return [list(part) if isinstance(part, Iterator) else part for part in reduced]
 
 
 def _nested(code: CodeType) -> Iterator[CodeType]:

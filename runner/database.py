@@ -42,9 +42,10 @@ def connect(folder: Path | None, write: bool = True) -> Iterator[sqlite3.Connect
     try:
         with closing(sqlite3.connect(path or "", timeout=0)) as db:
             db.text_factory = lambda data: data.decode(errors="replace")
-            db.execute(f"PRAGMA locking_mode = {'EXCLUSIVE' if write else 'NORMAL'}")
-            db.executescript("BEGIN EXCLUSIVE; COMMIT;" * write)
-            _prepare(db, path, write)
+            try:
+                _prepare(db, path, write)
+            except UnicodeDecodeError as error:  # SQLite's message quotes the damage.
+                raise Damaged("its tables cannot be read") from error
             try:
                 yield db
             finally:
@@ -63,6 +64,8 @@ def _make(folder: Path) -> None:
 
 
 def _prepare(db: sqlite3.Connection, path: Path | None, write: bool) -> None:
+    if write:
+        db.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT;")
     application, version, tables = (
         db.execute(query).fetchone()[0]
         for query in ("PRAGMA application_id", "PRAGMA user_version", "PRAGMA schema_version")
@@ -88,10 +91,10 @@ def _explained(error: Exception, path: Path | None) -> Exception:
     if name.startswith("SQLITE_BUSY"):
         return BadInput(f"{path}: is in use by another run. Wait for it, or choose another folder.")
     if name.startswith(("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_CANTOPEN", "SQLITE_READONLY")):
-        kept = " Finished counts are kept, and the same command goes on from them." * bool(path)
+        kept = " Finished counts are kept: free some space or copy the folder, and run again."
         return RunFailed(
             f"{path or 'A temporary file'}: cannot be written ({error}). "
-            f"The disk may be full, or read-only.{kept}"
+            f"The disk may be full, or read-only.{kept * bool(path)}"
         )
     return BadInput(
         f"{path}: is damaged ({error}), and was left as it is. Restore it from a copy, salvage it "

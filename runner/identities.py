@@ -6,12 +6,10 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-import cloudpickle
-
 from fadeline.blocks import Block
 
-from .code import digest_code
-from .digests import digest, digest_bytes, digest_files
+from .code import digest_code, digest_value
+from .digests import digest, digest_files
 
 
 class Identities:
@@ -26,7 +24,7 @@ class Identities:
 
         def encode(value: Any) -> str:
             if not isinstance(value, Path):
-                return digest_bytes(cloudpickle.dumps(value))
+                return digest_value(value)
             return self._content(value) if files else ""
 
         parameters = json.dumps(block.model_dump(exclude=set(ignore)), default=encode)

@@ -1,13 +1,16 @@
 """Results on stdout, in the format asked for."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import click
 
 from fadeline.graphs.graph import select
 
+from .api import Interrupted
 from .formats import as_csv, as_json
 from .results import Results
+from .steps import RunFailed
 from .tables import print_results, print_traces
 from .terminal import console, printable
 
@@ -29,6 +32,17 @@ def show(results: Results, form: str, edges: str | None) -> None:
         print_traces(labels, nodes, console(stderr=form == "csv"))
 
 
-def mention_report(folder: str) -> None:
-    """Say on stderr where the report is."""
-    click.echo(printable(f"The report is {Path(folder, 'report.html')}"), err=True)
+def finish(work: Callable[[], Results], form: str, edges: str | None, out: str | None) -> None:
+    """Do the work, and print whatever results it has, however it ends."""
+    try:
+        show(work(), form, edges)
+    except Interrupted as interrupted:
+        show(interrupted.results, form, edges)
+        advice = "The same command resumes." if out else "With --out, a run can resume."
+        raise RunFailed(f"Interrupted. {advice}") from None
+    except RunFailed as failure:
+        if failure.results is not None:
+            show(failure.results, form, edges)
+        raise
+    if out:
+        click.echo(printable(f"The report is {Path(out, 'report.html')}"), err=True)

@@ -57,10 +57,10 @@ def wrap(job: Job, luggage: Luggage | None = None) -> bytes:
     try:
         if luggage:
             _Mover(io.BytesIO(), luggage).dump(job.shards)
-            # Items that name their own files need nothing else of the corpus, such as training.
+            # Items that name their own files need nothing else from their folders.
             sources = [s.block for s in job.steps.values() if isinstance(s.block, Source)]
             named = {value for block in sources for _, value in block if isinstance(value, Path)}
-            luggage.left = named if luggage.places else set()
+            luggage.left = {path for path in named if luggage.places and path.is_dir()}
         (_Mover(buffer, luggage) if luggage else _Pickler(buffer)).dump(job)
     except (TypeError, pickle.PicklingError) as error:
         raise BadInput(

@@ -11,6 +11,7 @@ from functools import cache, partial
 
 import loky
 
+from .interrupts import held_back
 from .parcels import unwrap, wrap
 from .steps import RunFailed
 from .worker import Job, Outcome, Task
@@ -54,7 +55,8 @@ def spread(
     tasks = iter(tasks)
     while True:
         while len(running) < window and (task := next(tasks, None)):
-            running.add(executor.submit(perform, task))
+            with held_back():
+                running.add(executor.submit(perform, task))
         if not running:
             return
         done, running = wait(running, return_when=FIRST_COMPLETED)

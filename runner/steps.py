@@ -22,6 +22,9 @@ Outputs = dict[str, Any]
 class RunFailed(RuntimeError):
     """The run could not be finished, though its input was in order."""
 
+    results: Any = None
+    """Set if only the report failed."""
+
 
 @dataclass(frozen=True)
 class Step:
@@ -52,9 +55,6 @@ def blame(name: str, point: str) -> Iterator[None]:
     except BadInput as error:
         raise BadInput(*(f"{where}: {message}" for message in error.args)) from error
     except (Exception, SystemExit) as error:
-        # Ctrl-C during a compiled kernel comes out as a SystemError.
-        if isinstance(error.__cause__, KeyboardInterrupt):
-            raise error.__cause__ from None
         frames = traceback.extract_tb(error.__traceback__)[2:]
         trace = "".join(traceback.format_list(frames))
         raise RunFailed(f"{where} failed: {type(error).__name__}: {error}\n{trace}") from error

@@ -3,7 +3,6 @@
 import io
 import json
 import sqlite3
-import zipfile
 import zlib
 from collections.abc import Iterator
 from typing import Any
@@ -17,8 +16,6 @@ from .probes import Probe
 from .record import Record
 from .worker import Outcome
 
-_CONTENT = "step, pass, shard, errors, about, tallies"
-
 
 class Store:
     """Rows are known by their step's key, so they serve any point of any run that has that step.
@@ -28,18 +25,18 @@ class Store:
 
     def __init__(self, db: sqlite3.Connection) -> None:
         self.db = db
-        db.create_function("checksum", 6, _checksum, deterministic=True)
 
-    def damaged(self) -> int:
-        """How many rows fail their checksum."""
-        query = f"SELECT count(*) FROM shards WHERE crc IS NOT checksum({_CONTENT})"
-        return self.db.execute(query).fetchone()[0]
+    def damaged(self) -> list[int]:
+        """The rows that fail their checksum."""
+        rows = self.db.execute("SELECT rowid, * FROM shards")
+        return [row for row, *content, crc in rows if _checksum(*content) != crc]
 
     def drop_damaged(self) -> int:
         """Remove those rows, so that they are computed again."""
+        rows = [(row,) for row in self.damaged()]
         with self.db:
-            query = f"DELETE FROM shards WHERE crc IS NOT checksum({_CONTENT})"
-            return self.db.execute(query).rowcount
+            self.db.executemany("DELETE FROM shards WHERE rowid = ?", rows)
+        return len(rows)
 
     def add(self, outcome: Outcome) -> None:
         """Keep all of one task, or none of it."""
@@ -113,7 +110,7 @@ class Store:
                 labels, utterance, edge, kind = json.loads(about)
                 probes.append(Probe(labels, utterance, edge, kind, {**np.load(io.BytesIO(arrays))}))
             return Record.model_validate_json(zlib.decompress(packed)), probes
-        except (zlib.error, zipfile.BadZipFile, ValueError) as error:
+        except Exception as error:  # Damage shows as almost any error of zlib's or NumPy's.
             raise Damaged(f"run {number} cannot be read") from error
 
 

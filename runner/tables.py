@@ -23,6 +23,7 @@ class Grid:
     """One metric's table."""
 
     metric: str
+    name: str
     caption: str
     down: list[str]
     across: list[str]
@@ -46,15 +47,15 @@ def grids(results: Results) -> Iterator[Grid]:
         for row in rows:
             heading = row.labels[across] if across else metric
             cells.setdefault(tuple(row.labels[axis] for axis in down), {})[heading] = row
-        caption = metric.partition(".")[0] + f" ({rows[0].unit})" * bool(rows[0].unit)
-        caption += f" minus that of {describe(baseline)}," * (rows[0].kind == DIFFERENCE)
-        caption += f" by {across}," if across else ""
-        caption += " with 95 % intervals" + "; n.s. is not significant" * ("." in metric)
+        name = metric.partition(".")[0] + f" ({rows[0].unit})" * bool(rows[0].unit)
+        name += f" minus that of {describe(baseline)}" * (rows[0].kind == DIFFERENCE)
+        caption = name + f" by {across}" * bool(across)
+        caption += ", with 95 % intervals" + "; n.s. is not significant" * ("." in metric)
         used = {heading for line in cells.values() for heading in line}
         headings = (
             [label for label in results.axes[across] if label in used] if across else [metric]
         )
-        yield Grid(metric, caption, down, headings, cells)
+        yield Grid(metric, name, caption, down, headings, cells)
 
 
 def number(value: float | None, unit: str, sign: str = "") -> str:

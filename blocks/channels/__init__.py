@@ -4,5 +4,6 @@ from .binary import Bec, Bsc
 from .gaussian import Awgn, Rayleigh
 from .indices import IndexErrors
 from .loss import Erasure, Gilbert
+from .traces import Trace
 
-__all__ = ["Awgn", "Bec", "Bsc", "Erasure", "Gilbert", "IndexErrors", "Rayleigh"]
+__all__ = ["Awgn", "Bec", "Bsc", "Erasure", "Gilbert", "IndexErrors", "Rayleigh", "Trace"]

@@ -20,12 +20,21 @@ class Loss(Channel):
 
     unit: Unit = Field("frame", description="What is lost. Bits and symbols are of codewords.")
     packet: int = Field(1, ge=1, le=10**9, description="Units that are lost or kept together.")
+    packet_ms: float | None = Field(None, gt=0, description="A packet's length as a time instead.")
+
+    @model_validator(mode="after")
+    def _has_one_packet_length(self) -> "Loss":
+        if self.packet_ms and (self.packet > 1 or self.unit != "frame"):
+            raise ValueError("with packet_ms, leave out packet and unit")
+        return self
 
     def draw(self, packets: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """True for each lost packet, given the number of packets in each utterance."""
         raise NotImplementedError
 
     def process(self, stream: Losable, rng: np.random.Generator) -> Stream:
+        if self.packet_ms:
+            return stream.lose(self._lost_in_time(stream, self.packet_ms / 1000, rng))
         parts = stream.parts(self.unit)
         units = Stream(ids=stream.ids, offsets=stream.offsets * parts)
         packets = -(-units.lengths // self.packet)
@@ -33,6 +42,15 @@ class Loss(Channel):
         if self.packet > 1:
             lost = lost[units.spread(offsets_of(packets)[:-1]) + units.position // self.packet]
         return stream.lose(lost if self.unit == "frame" else lost.reshape(-1, parts))
+
+    def _lost_in_time(self, stream: Any, seconds: float, rng: np.random.Generator) -> np.ndarray:
+        """A frame goes in the packet that it starts in. A longer frame needs all that it spans."""
+        step = stream.period / seconds
+        first = np.floor(stream.position * step + 1e-9).astype(np.int64)
+        end = np.maximum(np.floor((stream.position + 1) * step + 1e-9).astype(np.int64), first + 1)
+        packets = np.append(end, 0)[stream.offsets[1:] - 1] * (stream.lengths > 0)
+        so_far, start = offsets_of(self.draw(packets, rng)), stream.spread(offsets_of(packets)[:-1])
+        return so_far[start + end] > so_far[start + first]
 
     @staticmethod
     def noiseless(stream: Losable, *others: Any) -> Stream:

@@ -5,5 +5,15 @@ from .deltas import Deltas
 from .normalize import Normalize
 from .receivers import Binary, Drop, Repeat
 from .upsample import Upsample
+from .waveform import RepeatPitch
 
-__all__ = ["Binary", "Decorrelate", "Deltas", "Drop", "Normalize", "Repeat", "Upsample"]
+__all__ = [
+    "Binary",
+    "Decorrelate",
+    "Deltas",
+    "Drop",
+    "Normalize",
+    "Repeat",
+    "RepeatPitch",
+    "Upsample",
+]

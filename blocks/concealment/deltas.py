@@ -30,6 +30,8 @@ class Deltas(Block):
         layout = dict(inputs["features"])
         if "width" in layout:
             layout["width"] *= self.order + 1
+        if "kind" in layout:
+            layout["kind"] += " with deltas"
         return layout
 
     def process(self, features: Features) -> Features:
@@ -46,8 +48,10 @@ class Deltas(Block):
         trust *= ~features.missing
         for order in range(1, self.order + 1):
             trust = _slopes(values, weights, order, trust, wanted, features.offsets, self.width)
-        shape = frames, (self.order + 1) * width
-        return features.replace(values=values.reshape(shape), weights=weights.reshape(shape))
+        shape, kind = (frames, (self.order + 1) * width), f"{features.kind} with deltas"
+        return features.replace(
+            values=values.reshape(shape), weights=weights.reshape(shape), kind=kind
+        )
 
 
 @numba.njit(cache=True, nogil=True)

@@ -8,21 +8,30 @@ from rapidfuzz.distance import Levenshtein
 from ..block import Metric
 from ..counts import Counts, Tally
 from ..streams import Words
+from ..streams.words import words_of
 
 
 class WordAccuracy(Metric):
-    """Word accuracy: 1 - (substitutions + deletions + insertions) / words said."""
+    """Word accuracy: 1 - (substitutions + deletions + insertions) / words said.
+
+    Case and punctuation are ignored.
+    """
 
     def process(self, reference: Words, test: Words) -> Counts:
-        pairs = zip(reference.sentences(), test.sentences(), strict=True)
+        pairs = list(zip(_plain(reference), _plain(test), strict=True))
         edits = [Counter(op.tag for op in Levenshtein.editops(*pair)) for pair in pairs]
-        said = reference.lengths
+        said = np.array([len(words) for words, _ in pairs])
         further = {
             name: Tally(np.array([edit[tag] for edit in edits]), said, "%")
             for name, tag in _EDITS.items()
         }
         errors = np.array([edit.total() for edit in edits])
         return Counts(Tally(errors, said, "%", "accuracy"), **further)
+
+
+def _plain(words: Words) -> list[tuple[str, ...]]:
+    texts = (" ".join(sentence) for sentence in words.sentences())
+    return [tuple(word.replace("'", "") for word in words_of(text)) for text in texts]
 
 
 _EDITS = {"substitutions": "replace", "deletions": "delete", "insertions": "insert"}

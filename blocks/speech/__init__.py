@@ -1,6 +1,7 @@
 """Speech corpora, and noise added to sound."""
 
 from .corpus import Corpus, Speech
+from .htk import HtkCorpus
 from .noise import Noise
 
-__all__ = ["Corpus", "Noise", "Speech"]
+__all__ = ["Corpus", "HtkCorpus", "Noise", "Speech"]

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from .recording import Listing, Recording
-from .sound_files import sound_files
+from .sound_files import Clip, sound_files
 
 DIGITS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 _NAME = re.compile(r"(?P<digit>[0-9])_(?P<speaker>.+)_(?P<take>[0-9]+)")
@@ -24,7 +24,7 @@ def recordings(source: Path) -> Listing:
             take = int(match["take"])
             yield Recording(
                 name="/".join(path.parts[start:]),
-                path=path,
+                clip=Clip(path),
                 split="test" if take < 5 else "dev" if take < 10 else "train",
                 speaker=match["speaker"],
                 words=(DIGITS[int(match["digit"])],),

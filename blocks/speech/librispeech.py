@@ -3,8 +3,9 @@
 import re
 from pathlib import Path
 
-from .recording import SPLITS, Listing, Recording, words_of
-from .sound_files import sound_files
+from ..streams.words import words_of
+from .recording import Listing, Recording, lines_of, split_of
+from .sound_files import Clip, sound_files
 
 _NAME = re.compile(r"(?P<speaker>[^-]+)-[^-]+-[^-]+")
 
@@ -19,12 +20,7 @@ def recordings(source: Path) -> Listing:
     for split, folder in _splits(source):
         texts: dict[Path, tuple[str, str]] = {}
         for file in sorted(folder.glob("*/*/[!.]*.trans.txt")):
-            try:
-                lines = file.read_text(encoding="utf-8-sig").splitlines()
-            except (OSError, UnicodeDecodeError) as error:
-                yield f"{file}: cannot be read as UTF-8 text ({error}). Replace it."
-                continue
-            for number, line in enumerate(lines, 1):
+            for number, line in enumerate(lines_of(file), 1):
                 if line.strip():
                     name, *words = line.split()
                     if file.parent / name in texts:
@@ -39,7 +35,7 @@ def recordings(source: Path) -> Listing:
             else:
                 yield Recording(
                     name=path.relative_to(source).as_posix(),
-                    path=path,
+                    clip=Clip(path),
                     split=split,
                     speaker=match["speaker"],
                     words=words_of(text),
@@ -49,4 +45,4 @@ def recordings(source: Path) -> Listing:
 
 
 def _splits(source: Path) -> list[tuple[str, Path]]:
-    return [(s, path) for s in SPLITS for path in sorted(source.glob(f"{s}*")) if path.is_dir()]
+    return [(s, path) for path in sorted(source.glob("*/")) if (s := split_of(path.name))]

@@ -12,7 +12,7 @@ from ..errors import BadInput
 from ..layout import Layout
 from ..streams import Audio
 from .level import active_power
-from .sound_files import duration, read
+from .sound_files import Clip, duration, read
 
 Draw = Callable[[int, np.random.Generator], np.ndarray]
 """Gives this many samples of noise."""
@@ -33,7 +33,7 @@ class Noise(Channel):
 
     def layout(self, inputs: dict[str, Layout]) -> Layout:
         if self.recording:
-            duration(self.recording)  # refuses a missing file before anything is trained
+            duration(Clip(self.recording))  # refuses a missing file before anything is trained
         return super().layout(inputs)
 
     def process(self, audio: Audio, rng: np.random.Generator) -> Audio:
@@ -42,7 +42,7 @@ class Noise(Channel):
             mix(wave, draw(len(wave), rng), self.snr_db, audio.rate)
             for wave in audio.split(audio.samples)
         ]
-        return Audio.of(audio.ids, waves, audio.rate)
+        return Audio.of(audio.ids, waves, audio.rate).lose(audio.missing)
 
     @cached_property
     def _looped(self) -> Callable[[Path, int], Draw]:
@@ -51,7 +51,7 @@ class Noise(Channel):
 
 def looped(path: Path, rate: int) -> Draw:
     """Stretches of a recording, which starts again when it ends."""
-    own, loop = read(path), read(path, rate)
+    own, loop = read(Clip(path)), read(Clip(path), rate)
     # Silence is judged before resampling, which gives a constant some ripple at its ends.
     if len(loop) < 2 or np.ptp(own) == 0:
         raise BadInput(

@@ -4,22 +4,25 @@ import hashlib
 import json
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 
 from ..errors import BadInput
-from .sound_files import duration, read
+from .sound_files import Clip, duration, read
 
 SPLITS = ("train", "dev", "test")
+_FOLDERS = {"train": "train", "dev": "dev", "valid": "dev", "test": "test", "eval": "test"}
 
 
 @dataclass(frozen=True, kw_only=True)
 class Recording:
-    """One sound file, with who says what in it."""
+    """One clip, with who says what in it."""
 
     name: str
     """Unique in its corpus, and the same wherever the corpus is kept."""
-    path: Path
+    clip: Clip
     split: str
+    """Empty if the corpus has none."""
     speaker: str
     words: tuple[str, ...]
     columns: Mapping[str, str] = field(default_factory=dict)
@@ -29,9 +32,25 @@ Listing = Iterator[Recording | str]
 """What a layout yields: each recording, or a fault in its place, so that all are told at once."""
 
 
-def words_of(text: str) -> tuple[str, ...]:
-    """A transcript's words, case-folded."""
-    return tuple(text.casefold().split())
+def split_of(folder: str) -> str:
+    """The split that a folder's name stands for, such as train-clean-100 or testa, if any."""
+    return next(
+        (split for start, split in _FOLDERS.items() if folder.lower().startswith(start)), ""
+    )
+
+
+def lines_of(path: Path) -> list[str]:
+    """Of a UTF-8 text file, with their line ends."""
+    try:
+        with path.open(encoding="utf-8-sig") as file:
+            lines = file.readlines()
+    except OSError as error:
+        raise BadInput(f"{path}: cannot be read ({error.strerror}).") from None
+    except UnicodeDecodeError:
+        lines = ["\0"]
+    if any("\0" in line for line in lines):
+        raise BadInput(f"{path}: is not UTF-8 text. Save it as that (in Excel, 'CSV UTF-8').")
+    return lines
 
 
 def durations(recordings: Iterable[Recording], decode: bool, faults: list[str]) -> dict[str, float]:
@@ -39,9 +58,9 @@ def durations(recordings: Iterable[Recording], decode: bool, faults: list[str]) 
     seconds = {}
     for recording in recordings:
         try:
-            seconds[recording.name] = duration(recording.path)
+            seconds[recording.name] = duration(recording.clip)
             if decode:
-                read(recording.path)
+                read(recording.clip)
         except BadInput as fault:
             faults.append(str(fault))
     return seconds
@@ -49,10 +68,14 @@ def durations(recordings: Iterable[Recording], decode: bool, faults: list[str]) 
 
 def digest_of(recordings: Iterable[Recording]) -> str:
     """Changes with any file's bytes or anything listed about it, but not with where it is kept."""
+
+    @cache
+    def content(path: Path) -> str:
+        with path.open("rb") as file:
+            return hashlib.sha256(file.read()).hexdigest()
+
     digest = hashlib.sha256()
     for each in recordings:
-        with each.path.open("rb") as file:
-            content = hashlib.sha256(file.read()).hexdigest()
         facts = [each.name, each.split, each.speaker, each.words, sorted(each.columns.items())]
-        digest.update(json.dumps([*facts, content]).encode())
+        digest.update(json.dumps([*facts, each.clip[1:], content(each.clip.path)]).encode())
     return digest.hexdigest()

@@ -30,8 +30,8 @@ class String(Utterance):
     def wave(self, rate: int) -> np.ndarray:
         first, *others = (np.zeros(round(seconds * rate), np.float32) for seconds in self.silences)
         parts = [first]
-        for path, silence in zip(self.paths, others, strict=True):
-            parts += [_levelled(read(path, rate), rate), silence]
+        for clip, silence in zip(self.clips, others, strict=True):
+            parts += [_levelled(read(clip, rate), rate), silence]
         wave = np.concatenate(parts)
         return wave + FLOOR * np.random.default_rng(self.seed).standard_normal(len(wave), "f")
 
@@ -57,7 +57,7 @@ def strings(recordings: Sequence[Recording], seconds: Mapping[str, float]) -> li
                     size=(sum(silences) + sum(seconds[m.name] for m in members)) / SHARD_SECONDS,
                     columns={"speaker": speaker, **_columns(members)},
                     words=tuple(member.words[0] for member in members),
-                    paths=tuple(member.path for member in members),
+                    clips=tuple(member.clip for member in members),
                     silences=silences,
                     seed=seed_of(split, speaker, number),
                 )

@@ -2,12 +2,11 @@
 
 import hashlib
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
 from ..catalog import Item
-from .sound_files import read
+from .sound_files import Clip, read
 
 SHARD_SECONDS = 30
 
@@ -17,13 +16,13 @@ class Utterance(Item):
     """Words, and a way to make their sound."""
 
     words: tuple[str, ...]
-    paths: tuple[Path, ...] = ()
-    """Every file that `wave` reads."""
+    clips: tuple[Clip, ...] = ()
+    """All that `wave` reads."""
 
     def wave(self, rate: int) -> np.ndarray:
-        """The same samples at every call: here, those of the one file."""
-        (path,) = self.paths
-        return read(path, rate)
+        """The same samples at every call: here, those of the one clip."""
+        (clip,) = self.clips
+        return read(clip, rate)
 
 
 def seed_of(*names: object) -> int:

@@ -1,25 +1,29 @@
 """Waveforms."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
 
 from ..layout import Layout
-from .stream import Stream, Summary, offsets_of
+from .stream import Losable, Summary, loss_summary, offsets_of
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Audio(Stream):
+class Audio(Losable):
     """Mono sound, one row a sample."""
 
     samples: np.ndarray
     """(samples,) float32, where full scale is ±1."""
     rate: int
+    missing: np.ndarray = field(default_factory=lambda: np.zeros(0, bool))
+    """(samples,) true where the sample did not arrive. Left out, all of them did."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "samples", np.ascontiguousarray(self.samples, np.float32))
+        if not self.missing.any():
+            object.__setattr__(self, "missing", np.zeros(len(self), bool))
         super().__post_init__()
 
     @classmethod
@@ -29,8 +33,17 @@ class Audio(Stream):
         samples = np.concatenate([np.empty(0, np.float32), *waves])
         return cls(ids=tuple(ids), offsets=offsets, samples=samples, rate=rate)
 
+    @property
+    def period(self) -> float:
+        """Seconds from one sample to the next."""
+        return 1 / self.rate
+
+    def lose(self, lost: np.ndarray) -> Self:
+        """Lost samples are silence."""
+        return self.replace(samples=np.where(lost, 0, self.samples), missing=self.missing | lost)
+
     def layout(self) -> Layout:
         return {"rate": self.rate}
 
     def summary(self) -> Summary:
-        return {"seconds": len(self) / self.rate}
+        return {"seconds": len(self) / self.rate} | loss_summary(self, self.missing)

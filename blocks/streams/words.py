@@ -1,5 +1,7 @@
 """Transcripts, and what a recognizer heard."""
 
+import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -7,6 +9,17 @@ from typing import Self
 import numpy as np
 
 from .stream import Stream, Summary, offsets_of
+
+
+def words_of(text: str) -> tuple[str, ...]:
+    """A text's words, case-folded, with no punctuation but the apostrophes inside them."""
+    text = unicodedata.normalize("NFKC", text.replace("’", "'")).casefold()
+    plain = re.sub(r"[^\w\s']", lambda c: " " if _is_punctuation(c[0]) else c[0], text)
+    return tuple(filter(None, (word.strip("'") for word in plain.split())))
+
+
+def _is_punctuation(character: str) -> bool:
+    return unicodedata.category(character).startswith("P")
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

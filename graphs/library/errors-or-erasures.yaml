@@ -6,9 +6,7 @@ vars:
   k: 6
 nodes:
   speech:    {block: corpus, source: $corpus}
-  lsf:       {block: plp_lsf, in: speech.audio}
-  slow:      {block: decimate, in: lsf}
-  quantizer: {block: vq, in: slow, bits: $k, prediction: 0.5, feedback: 0.5}
+  quantizer: {block: low-rate-coder, in: speech.audio, bits: $k}
   channel:   {block: index_errors, in: quantizer}
   decoded:   {block: dequantize, in: channel}
   cepstra:   {block: lsf_cepstra, in: decoded}

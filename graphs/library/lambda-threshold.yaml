@@ -9,9 +9,7 @@ vars:
   distance: faded
 nodes:
   speech:    {block: corpus, source: $corpus}
-  lsf:       {block: plp_lsf, in: speech.audio}
-  slow:      {block: decimate, in: lsf}
-  quantizer: {block: vq, in: slow, bits: $k, prediction: 0.5, feedback: 0.5}
+  quantizer: {block: low-rate-coder, in: speech.audio, bits: $k}
   assign:    {block: assign_indices, in: quantizer, n: $n}
   encoder:   {block: linear_code, in: assign, n: $n, k: $k}
   channel:   {block: rayleigh, in: encoder, es_n0_db: $es_n0_db}

@@ -43,7 +43,9 @@ def curves(results: Results) -> Iterator[Picture]:
             figure = _figure(panels, names, along, places, published, record.heading)
             cut = len(panels) > MOST_PANELS or any(p.keys() - names for p in panels.values())
             note = f". Only the first {MOST_PANELS} panels and {MOST_CURVES} curves are drawn" * cut
-            yield finished(figure, f"curves-{grid.metric}", grid.caption.split(";")[0] + note)
+            yield finished(
+                figure, f"curves-{grid.metric}", f"{grid.name}, with 95 % intervals{note}"
+            )
 
 
 def _numbers(labels: list[str]) -> list[float]:

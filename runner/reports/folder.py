@@ -3,12 +3,12 @@
 import io
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
-from urllib.parse import quote
 
 import soundfile
 
-from ..digests import digest
+from ..files import safe_name, write
 from ..formats import as_csv
 from ..probes import Probe
 from ..results import Results
@@ -19,7 +19,9 @@ from .diagram import diagram
 from .drawing import Picture, style
 from .page import page
 
-LONGEST_NAME = 100
+_FOLDERS = ("figures", "probes")
+_WRITTEN = ".written"
+"""Lists the files of the last report, which the next one removes."""
 
 
 def save(results: Results, pictured: list[Probe], folder: Path) -> None:
@@ -33,15 +35,14 @@ def save(results: Results, pictured: list[Probe], folder: Path) -> None:
         "report.html": page(results, plots, blocks, utterance, pictured).encode(errors="replace"),
     }
     for picture in pictures:
-        files[f"figures/{_name(picture.name)}.svg"] = picture.svg
-        files[f"figures/{_name(picture.name)}.pdf"] = picture.pdf
-    for name, content in files.items():
-        _write(folder / name, content)
+        files[f"figures/{safe_name(picture.name)}.svg"] = picture.svg
+        files[f"figures/{safe_name(picture.name)}.pdf"] = picture.pdf
     for probe in results.probes:
         point = ",".join(f"{axis}={label}" for axis, label in probe.labels.items())
         for suffix, content in _forms(probe):
-            where = folder / "probes" / _name(point) / _name(probe.utterance)
-            _write(where / f"{_name(probe.edge)}{suffix}", content)
+            names = filter(None, map(safe_name, [point, probe.utterance, probe.edge]))
+            files[f"probes/{'/'.join(names)}{suffix}"] = content
+    _replace(files, folder)
 
 
 def _forms(probe: Probe) -> Iterator[tuple[str, bytes]]:
@@ -54,24 +55,23 @@ def _forms(probe: Probe) -> Iterator[tuple[str, bytes]]:
         yield ".wav", file.getvalue()
 
 
-def _name(text: str) -> str:
-    """One part of a path, and a different one for every text."""
-    name = quote(text, safe="=,@+ ", errors="replace")
-    name = "%2E" + name[1:] if name.startswith(".") else name
-    return name if len(name) <= LONGEST_NAME else f"{name[: LONGEST_NAME - 9]}-{digest(text)[:8]}"
-
-
-def _write(path: Path, content: bytes) -> None:
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
+def _replace(files: dict[str, bytes], folder: Path) -> None:
+    """Leave nothing of an earlier report, which could pass for this one's."""
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            draft.write_bytes(content)
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
+        listing = folder / _WRITTEN
+        earlier = listing.read_text(errors="replace").splitlines() if listing.exists() else []
+        own = {
+            p.relative_to(folder).as_posix() for g in _FOLDERS for p in (folder / g).rglob("*.*")
+        }
+        for name in own.intersection(earlier) - files.keys():
+            (folder / name).unlink()
+            with suppress(OSError):  # It stops at the first folder that is not empty.
+                os.removedirs((folder / name).parent)
+        write(listing, "\n".join(files).encode())
+        for name, content in files.items():
+            write(folder / name, content)
     except OSError as error:
         raise RunFailed(
-            f"{path}: cannot be written ({error.strerror}). The counts are kept: "
-            "'fadeline report DIR' prints them and tries again."
+            f"{folder}: the report cannot be written ({error.strerror}). The counts are kept: "
+            "'fadeline report DIR --to OTHER' writes it elsewhere."
         ) from error

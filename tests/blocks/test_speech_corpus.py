@@ -199,11 +199,11 @@ def test_isolated_words_are_each_used_once_within_speaker_and_split(tmp_path):
     rows = [f"{n}.wav,{'train' if n % 3 else 'test'},s{n % 2},w{n}" for n in range(120)]
     catalog = corpus(tmp_path, *rows).catalog()
     items = [*catalog.train, *catalog.test]
-    assert sorted(int(path.stem) for item in items for path in item.paths) == list(range(120))
+    assert sorted(int(path.stem) for item in items for path, *_ in item.clips) == list(range(120))
     assert {len(item.words) for item in items} == set(range(1, 8))
     assert len({item.id for item in items}) == len(items)
     for item in items:
-        numbers = [int(path.stem) for path in item.paths]
+        numbers = [int(path.stem) for path, *_ in item.clips]
         assert item.words == tuple(f"w{n}" for n in numbers)
         assert {f"s{n % 2}" for n in numbers} == {item.columns["speaker"]}
         assert {n % 3 == 0 for n in numbers} == {item in catalog.test}
@@ -251,7 +251,7 @@ def test_an_item_sounds_the_same_in_any_batch(tmp_path, source):
 )
 def test_real_corpora(shared, name, files, tested):
     catalog = Corpus(source=shared / "speech" / name).catalog()
-    assert sum(len(item.paths) for item in (*catalog.train, *catalog.test)) == files
+    assert sum(len(item.clips) for item in (*catalog.train, *catalog.test)) == files
     assert sum(len(item.words) for item in catalog.test) == tested
 
 

@@ -19,7 +19,7 @@ def test_splits_are_labelled_and_share_no_voice():
     for split in splits:
         assert len({word for item in split for word in item.words}) == 11
         assert {len(item.words) for item in split} == set(range(1, 8))
-    with pytest.raises(BadInput, match="fold must be 0"):
+    with pytest.raises(BadInput, match="leave out fold"):
         Corpus(evaluate="dev", fold=1).catalog()
 
 

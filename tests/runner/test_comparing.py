@@ -44,6 +44,17 @@ def test_differences_are_paired_and_judged(desk, fadeline):
     assert {row["significant"] for row in csv.DictReader(io.StringIO(text))} == {"", "no"}
 
 
+def test_a_difference_uses_the_passes_that_both_points_ran(desk):
+    more = "sweep: {case: {a: {stop.passes: 1}, b: {stop.passes: 5, back.gain: 2}}}"
+    difference = frame(desk.graph(more), baseline="a").iloc[-1]
+    assert (difference.value, difference.n) == (0, FRAMES)
+
+
+def test_unlike_metrics_are_not_pooled(desk):
+    path = desk.graph('sweep: {case: {a: {}, b: {lost: {block: "toys.py:Mean"}}}}')
+    assert frame(path, pool="case").case.tolist() == ["a", "b"]
+
+
 def test_a_split_adds_up_to_the_whole(desk):
     found = frame(desk.graph("+ mean: {block: toys.py:Mean, in: ramp}"), by="speaker")
     assert found.speaker.tolist() == ["a", "a", "b", "b", "(all)", "(all)"]

@@ -117,3 +117,18 @@ def test_a_later_report_needs_no_plugin(desk, more):
     later = report("out", to="elsewhere")
     assert list(later) == list(first)
     assert Path("elsewhere/report.html").read_text() == Path("out/report.html").read_text()
+
+
+def test_a_new_report_leaves_nothing_of_the_last_but_the_users_own_files(desk):
+    path = desk.graph("sweep: {loss: [0.1, 0.2]}")
+    run(path, workers=1, out="out", baseline="0.1", probe="all")
+    Path("out/figures/mine.pdf").touch()
+    run(path, workers=1, out="out")
+    left = {path.stem for path in Path("out").glob("*/**/*.*")}
+    assert left == {"curves-lost", "diagram", "utterance", "mine"}
+
+
+def test_results_are_printed_though_the_report_cannot_be_written(desk, fadeline):
+    Path("out/report.html").mkdir(parents=True)
+    result = fadeline("run", desk.graph(), "--workers", 1, "--out", "out")
+    assert (result.exit_code, "lost" in result.stdout, "--to" in result.stderr) == (1, True, True)

@@ -1,0 +1,102 @@
+"""Which recordings are trained on, and which are measured."""
+
+import math
+import os
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from ..errors import BadInput, suggest
+from .recording import Recording
+from .utterance import seed_of
+
+FOLDS = 5
+
+
+def with_split(source: Path, recordings: list[Recording], notes: list[str]) -> list[Recording]:
+    """If none has a split, a fixed fifth of the speakers becomes the test set."""
+    if not recordings or any(each.split for each in recordings):
+        if unsplit := [each.name for each in recordings if not each.split]:
+            raise BadInput(f"{source}: {unsplit[0]} has no split, though others do. Give it one.")
+        return recordings
+    speakers = sorted({each.speaker for each in recordings}, key=lambda s: seed_of("test", s))
+    if len(speakers) < 2:
+        raise BadInput(
+            f"{source}: has no split, and one by speaker takes two speakers. "
+            "List it in a manifest with a split column."
+        )
+    tested = set(speakers[::FOLDS])
+    notes.append(
+        f"The corpus has no split, so it got a seeded one by speaker: {len(tested)} of its "
+        f"{len(speakers)} speakers are the test set."
+    )
+    return [replace(r, split="test" if r.speaker in tested else "train") for r in recordings]
+
+
+def divided(
+    source: Path,
+    recordings: Sequence[Recording],
+    evaluate: str,
+    fold: int,
+    unseen: str | None,
+    notes: list[str],
+) -> tuple[list[Recording], list[Recording]]:
+    """The recordings to train on, and those to measure."""
+    train = [each for each in recordings if each.split == "train"]
+    test = [each for each in recordings if each.split == evaluate]
+    if evaluate == "dev" and not test:
+        held = _held_out(source, train, fold)
+        test = [each for each in train if each.speaker in held]
+        train = [each for each in train if each.speaker not in held]
+        notes.append(
+            f"Measured on {len(held)} training speakers held out for development "
+            f"(fold {fold} of 0 to {FOLDS - 1})."
+        )
+    elif evaluate == "dev":
+        notes.append("Measured on the development split.")
+        if fold:
+            raise BadInput(f"{source}: has its own dev split, so fold must be 0, not {fold}.")
+    if unseen is not None:
+        if unseen not in (speakers := sorted({each.speaker for each in test})):
+            raise BadInput(f"{source}: '{unseen}' is not measured. {suggest(unseen, speakers)}")
+        train = [each for each in train if each.speaker != unseen]
+        test = [each for each in test if each.speaker == unseen]
+        notes.append("The speaker measured was left out of training.")
+    return train, test
+
+
+def _held_out(source: Path, train: Sequence[Recording], fold: int) -> set[str]:
+    speakers = sorted({each.speaker for each in train}, key=seed_of)
+    if len(speakers) < 2:
+        raise BadInput(
+            f"{source}: has no dev split, and holding one out takes two training speakers, "
+            f"not {len(speakers)}. Mark some recordings as dev."
+        )
+    if fold >= len(speakers):
+        raise BadInput(
+            f"{source}: has {len(speakers)} training speakers, so fold must be less, not {fold}."
+        )
+    return set(speakers[fold::FOLDS])
+
+
+def leaks(train: Sequence[Recording], test: Sequence[Recording]) -> Iterator[str]:
+    """A fault for each measured recording whose sound is trained on too."""
+    trained = defaultdict(list)
+    for each in train:
+        trained[_file(each)].append(each)
+    for each in test:
+        for other in trained.get(_file(each), ()):
+            a, b = each.clip, other.clip
+            apart = None not in (a.channel, b.channel) and a.channel != b.channel
+            if not apart and max(a.start, b.start) < min(a.end or math.inf, b.end or math.inf):
+                yield (
+                    f"{a.path}: is in both splits, as {other.name} and {each.name}. "
+                    "List each recording once."
+                )
+
+
+def _file(recording: Recording) -> tuple[int, int]:
+    """The same under every name and link."""
+    status = os.stat(recording.clip.path)
+    return status.st_dev, status.st_ino

@@ -1,0 +1,53 @@
+"""Small streams of every type, made from synthetic speech, for checking blocks on."""
+
+import dataclasses
+from functools import cache
+
+import numpy as np
+
+from fadeline.blocks import Stream
+from fadeline.blocks.channel_decoders import SoftDecoder
+from fadeline.blocks.channels import Bec, Erasure, Rayleigh
+from fadeline.blocks.codes import RsCode
+from fadeline.blocks.frontend import Lsf, Plp, PlpLsf
+from fadeline.blocks.quantizers import Vq
+from fadeline.blocks.speech import Corpus
+
+UTTERANCES = 12
+
+
+@cache
+def samples() -> list[Stream]:
+    """The same utterances along several chains. Of each type, the most damaged comes first."""
+    corpus, rng = Corpus(), np.random.default_rng(0)
+    audio, words = corpus.process(corpus.catalog().train[:UTTERANCES])
+    plp, lsf = Plp().process(audio), Lsf().process(audio)
+    quantizer = Vq(bits=6, clusters=2)
+    indices = quantizer.process(lsf, quantizer.fit(lsf, rng, iter))
+    codewords = RsCode(m=3, n=4).process(indices)
+    received = Rayleigh(es_n0_db=0).process(codewords, rng)
+    return [
+        Erasure(p=0.2, packet_ms=20).process(audio, rng),
+        words,
+        Erasure(p=0.3).process(plp, rng),
+        plp,
+        lsf,
+        PlpLsf().process(audio),
+        indices,
+        codewords,
+        received,
+        Bec(p=0.4).process(codewords, rng),
+        SoftDecoder(tau=0.2).process(received),
+    ]
+
+
+def picked(stream: Stream, utterances: list[int], lengths: list[int] | None = None) -> Stream:
+    """A batch of these utterances, each cut to its length if one is given."""
+    parts = []
+    for u, length in zip(utterances, lengths or stream.lengths[utterances], strict=True):
+        own = stream.spread(np.arange(len(stream.ids)) == u) & (stream.position < length)
+        kept = stream.keep(own)
+        parts.append(
+            dataclasses.replace(kept, ids=(stream.ids[u],), offsets=kept.offsets[u : u + 2])
+        )
+    return type(stream).join(parts)

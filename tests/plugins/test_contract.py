@@ -1,0 +1,74 @@
+import numpy as np
+import pytest
+
+from fadeline.blocks import Block, Features
+from fadeline.blocks.speech.htk import htk_bytes
+from fadeline.plugins import check_block, installed
+
+NEEDED = {
+    "assign_indices": {"n": 10},
+    "awgn": {"es_n0_db": 1},
+    "bec": {"p": 0.2},
+    "bsc": {"p": 0.1},
+    "erasure": {"p": 0.3},
+    "gilbert": {"p_gb": 0.1, "p_bg": 0.2},
+    "gmm_quantizer": {"clusters": 2},
+    "htk_corpus": {"source": "."},
+    "index_errors": {"erased": 0.2, "undetected": 0.2},
+    "linear_code": {"n": 10},
+    "random_bits": {"k": 5},
+    "rayleigh": {"es_n0_db": 1},
+    "repeat": {"weights": "rho"},
+    "rs_code": {"m": 3, "n": 5},
+    "trace": {"file": "trace", "packet_ms": 20},
+    "vq": {"clusters": 2, "prediction": 0.5, "feedback": 0.5},
+}
+
+
+@pytest.mark.parametrize("name", installed().names)
+def test_every_built_in_block_keeps_the_contract(desk, name):
+    (desk.folder / "trace").write_text("0011000101")
+    (desk.folder / "manifest.csv").write_text("path,split,speaker,text\n1,test,s,a\n2,test,s,b")
+    for n in 1, 2:
+        (desk.folder / str(n)).write_bytes(htk_bytes(np.full((n, 3), n), 0.01, "plp"))
+    check_block(installed().find(name)(**NEEDED.get(name, {})))
+
+
+def scribble(features, _):
+    features.values[:] = 0
+
+
+def force(features, _):
+    features.values.base[:] += 1
+    return features
+
+
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [
+        (lambda f, _: f.values, "returns ndarray, not Features"),
+        (
+            lambda f, _: f.replace(values=np.random.default_rng().random(f.values.shape)),
+            "same seed",
+        ),
+        (scribble, "changes its inputs"),
+        (force, "same seed|changes its inputs"),
+        (lambda f, _: f.replace(values=np.roll(f.values, 3, axis=0)), "depend on the others"),
+        (lambda f, r: f.replace(values=f.values - r.random() * f.values.mean()), "on the others"),
+        (lambda f, _: f.replace(values=f.values - f.spread(f.values[f.offsets[:-1]])), "an empty"),
+        (lambda f, _: f.replace(ids=tuple("u" * len(f.ids))), "utterances that it was given"),
+        (
+            lambda f, _: f.replace(
+                weights=f.spread(np.where(f.sums(f.missing) < f.lengths, 1, np.inf))
+            ),
+            "wholly lost.*infinity",
+        ),
+    ],
+)
+def test_each_breach_is_caught(body, message):
+    class Faulty(Block):
+        def process(self, features: Features, rng: np.random.Generator) -> Features:
+            return body(features, rng)
+
+    with pytest.raises(AssertionError, match=message):
+        check_block(Faulty())

@@ -1,0 +1,59 @@
+"""An edit to a script changes its blocks' digests, and nothing else does."""
+
+import subprocess
+import sys
+
+SCRIPT = """
+import dataclasses, enum, functools, sys, typing
+import numba, numpy as np
+from fadeline.blocks import Block
+from fadeline.runner.identities import Identities
+
+def scale(x, by): return x * by
+class Mixin:
+    def gain(self): return EDIT
+class Helper(Mixin): pass
+@dataclasses.dataclass
+class Settings:
+    gain: int
+class Mode(enum.Enum):
+    only = EDIT
+@functools.singledispatch
+def dispatched(x): return x
+@dispatched.register
+def _(x: int): return EDIT
+@functools.cache
+def cached(): return EDIT
+@numba.njit
+def compiled(): return EDIT
+loop = [EDIT]
+loop.append(loop)
+
+def using(thing):
+    class Uses(Block):
+        def process(self): return thing
+    return Uses()
+class Mixed(Mixin, Block): pass
+class Constant(Block):
+    model_scale: typing.ClassVar[int] = EDIT
+class Loading(Block):
+    @functools.cached_property
+    def table(self): return EDIT
+class Chosen(Block):
+    mode: Mode = Mode.only
+
+things = [functools.partial(scale, by=EDIT), Helper, Settings(EDIT), np.poly1d([EDIT]).__call__]
+things += [dispatched, cached, compiled, np.vectorize(lambda x: EDIT), {"a", "b", EDIT}, loop]
+for block in [*map(using, things), Mixed(), Constant(), Loading(), Chosen()]:
+    print(Identities().of(block))
+"""
+
+
+def test_every_way_of_holding_code_or_a_constant(tmp_path):
+    def digests(edit):
+        (tmp_path / "script.py").write_text(SCRIPT.replace("EDIT", edit))
+        return subprocess.check_output([sys.executable, tmp_path / "script.py"], text=True).split()
+
+    first = digests("1")
+    assert digests("1") == first
+    assert [a != b for a, b in zip(first, digests("2"), strict=True)] == [True] * 14
