@@ -22,6 +22,16 @@ def require_alike(**ports: Layout) -> None:
             raise BadInput(f"'{name}' has {fact} {a} but '{other_name}' has {b}. {remedy}")
 
 
+def require_lsf(**ports: Layout) -> None:
+    """Refuse streams that are not LSFs of one layout."""
+    require_alike(**ports)
+    for port, layout in ports.items():
+        if (kind := layout.get("kind", "lsf")) != "lsf":
+            raise BadInput(
+                f"'{port}' must have kind lsf, but has {kind}. Take it from the 'lsf' block."
+            )
+
+
 _REMEDIES = {
     "period": "Give both front ends the same period_ms, or use 'decimate' or 'upsample'.",
     "width": "Take both from the same stage: 'deltas' widens a stream.",

@@ -1,7 +1,9 @@
 """YAML as a tree of dicts, lists and text, in which every scalar remembers where it was typed."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +16,8 @@ MAX_BYTES = 1_000_000
 MAX_DEPTH = 32
 MAX_VALUES = 200_000
 """In one document, once its aliases are expanded."""
+DECIMAL_COMMA = r"(?<![\w.])-?\d+,0\d+"
+"""Two whole numbers, of which the second would hardly be written so."""
 
 
 @dataclass(frozen=True)
@@ -78,6 +82,8 @@ def parse(data: str | bytes, place: Place) -> Any:
         where = replace(place, line=place.line and marks[0].line + 1)
         began = f", {error.context} from line {marks[-1].line + 1}" if error.context else ""
         remedy = "Check the indentation and brackets, and quote text that has ':' or '#' in it."
+        if "alias" in f"{error.context} {error.problem}":
+            remedy = "Put quotes around text that starts with *."
         if "'\\t'" in str(error.problem):
             remedy = "YAML does not allow a tab here: use spaces."
         raise BadInput(f"{where}: {error.problem}{began}. {remedy}") from error
@@ -143,6 +149,7 @@ class _Builder:
             raise BadInput(f"{place}: a graph may expand to at most {MAX_VALUES:,} values.")
         if isinstance(node, yaml.ScalarNode):
             return Text.at(node.value, place, quoted=bool(node.style))
+        _refuse_decimal_commas(node, place)
         if isinstance(node, yaml.SequenceNode):
             return [self.build(item, depth + 1) for item in node.value]
         own: dict[Text, Any] = {}
@@ -161,6 +168,25 @@ class _Builder:
         for mapping in _mappings(own.pop(Text("<<"), []), place):
             merged |= {k: v for k, v in mapping.items() if k not in merged and k not in own}
         return merged | own
+
+
+def _refuse_decimal_commas(node: yaml.Node, place: Place) -> None:
+    """YAML reads {p: 0,5} as p: 0 and a key 5, and [0,05] as two values."""
+    if isinstance(node, yaml.MappingNode):
+        pairs = [(a[1], b[0]) for a, b in pairwise(node.value) if b[1].value == ""]
+        pattern = r"-?\d+,\d+"
+    else:
+        pairs, pattern = list(pairwise(node.value)), DECIMAL_COMMA
+    for a, b in pairs:
+        scalars = isinstance(a.value, str) and isinstance(b.value, str)
+        joined = scalars and a.end_mark.index + 1 == b.start_mark.index
+        if joined and re.fullmatch(pattern, typed := f"{a.value},{b.value}"):
+            raise BadInput(f"{place}: {comma_remedy(typed)}")
+
+
+def comma_remedy(typed: str) -> str:
+    """For a number with a decimal comma."""
+    return f"a comma separates values. Write {typed} with a point: {typed.replace(',', '.')}."
 
 
 def _mappings(value: Any, place: Place) -> Iterator[dict[Text, Any]]:

@@ -1,8 +1,9 @@
 """A JSON Schema of graph files, for an editor to complete and check them by."""
 
+from contextlib import suppress
 from typing import Any
 
-from fadeline.blocks import Block
+from fadeline.blocks import BadInput, Block
 from fadeline.blocks.ports import ports_of
 from fadeline.plugins import installed
 from fadeline.plugins.reference import docstring
@@ -23,9 +24,9 @@ def schema() -> Schema:
     """With every block that is installed, plugins' too."""
     blocks = {name: _block(block) for name, block in installed().usable().items()}
     for name, path in shipped_parts().items():
-        part = find_part(name, path.parent)
-        assert part is not None
-        blocks[name] = _node({key: {} for key in part.vars}, list(part.inputs), part.title)
+        with suppress(BadInput):  # `fadeline blocks` reports it.
+            if part := find_part(name, path.parent):
+                blocks[name] = _node({key: {} for key in part.vars}, list(part.inputs), part.title)
     files = {"type": "string", "pattern": r"(\.py:.+|\.ya?ml)$"}
     node = {
         "type": "object",

@@ -1,14 +1,15 @@
 """Axes, and the changes that `--set` makes to them."""
 
 import math
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from fadeline.blocks.errors import suggest
+from fadeline.blocks.errors import BadInput, suggest
 
-from .document import Place, Text, adopt, parse, show
+from .document import DECIMAL_COMMA, Place, Text, adopt, comma_remedy, parse, show
 from .faults import Faults
 
 MAX_POINTS = 20_000
@@ -60,6 +61,8 @@ def _values(setting: Any, place: Place) -> list[Any]:
         return tree if isinstance(tree, list) else [tree]
     if setting.lstrip().startswith(("[", "{", "'", '"')):
         return [parse(setting, place)]
+    if comma := re.search(DECIMAL_COMMA, setting):
+        raise BadInput(f"{place}: {comma_remedy(comma[0])}")
     return [Text.at(part.strip(), place) for part in setting.split(",")]
 
 

@@ -43,11 +43,16 @@ def build(draft: Draft, changes: dict[Text, Any], faults: Faults) -> Block | Non
     """The draft's block with its parameters, some of them changed."""
     given = {k: v for k, v in draft.spec.items() if k not in NODE_KEYS and k not in changes}
     given |= changes
-    if draft.block is None or any(isinstance(value, Unset) for value in given.values()):
+    if draft.block is None or _has_unset(given):
         return None
     with faults.at(draft.name, f"{draft.name}: "):
         return construct(draft.block, given, draft.name, faults)
     return None
+
+
+def _has_unset(value: Any) -> bool:
+    inside = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return isinstance(value, Unset) or any(map(_has_unset, inside))
 
 
 def wire(drafts: dict[str, Draft], faults: Faults) -> tuple[dict[str, Node], nx.DiGraph]:

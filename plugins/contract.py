@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from fadeline.blocks import BadInput, Block, Counts, Losable, Source, Stream, Tally
+from fadeline.blocks import Audio, BadInput, Block, Counts, Features, Losable, Source, Stream, Tally
 from fadeline.blocks.arrays import pack, unpack
 from fadeline.blocks.ports import Signature, ports_of
 
@@ -31,26 +31,35 @@ def check_block(block: Block, **inputs: Stream) -> None:
     streams, process = _accepted(block, inputs)
     before = _flat(streams)
     first = _flat(process(streams))
-    middle = {port: picked(stream, [1]) for port, stream in streams.items()}
-    alone = process(middle)
+    process({port: picked(stream, [1]) for port, stream in streams.items()})
     _require(_same(first, _flat(process(streams))), "gives other results with the same seed")
     _require(_same(before, _flat(streams)), "changes its inputs")
 
-    # The middle utterance between two others, and between two more that are just as long.
+    _check_apart(block, process, streams)
+    for port, stream in streams.items():
+        if isinstance(stream, Losable) and type(stream.lose(stream.position < 0)) is type(stream):
+            # Concealers reach furthest where an utterance starts or ends with a loss.
+            from_end = stream.spread(stream.lengths) - stream.position
+            ends = np.minimum(stream.position, from_end) <= len(stream) // 100
+            for case, lost in ("a partly", ends), ("a wholly", ends | True):
+                lost = lost & stream.spread(np.arange(3) == 1)
+                if _survives(
+                    process, harmed := streams | {port: stream.lose(lost)}, f"{case} lost"
+                ):
+                    _check_apart(block, process, harmed)
+    for lengths in ([10**9, 0, 10**9], [0, 10**9, 0], [0, 0, 0]):
+        empty = {port: picked(stream, [0, 1, 2], lengths) for port, stream in streams.items()}
+        _survives(process, empty, "an empty")
+
+
+def _check_apart(block: Block, process: Process, streams: Streams) -> None:
+    """The middle utterance between two others, between two more of the same shape, and alone."""
     outputs = [process({p: _between(s, u) for p, s in streams.items()}) for u in (0, 2)]
     leak = "lets one utterance's result depend on the others in its batch"
     _require(_close(*(_utterance(each, 1) for each in outputs)), leak)
     if "rng" not in ports_of(type(block)).process.needs.values():
+        alone = process({port: picked(stream, [1]) for port, stream in streams.items()})
         _require(_close(_utterance(alone, 0), _utterance(outputs[0], 1)), leak)
-
-    for lengths in ([10**9, 0, 10**9], [0, 10**9, 0], [0, 0, 0]):
-        empty = {port: picked(stream, [0, 1, 2], lengths) for port, stream in streams.items()}
-        _survives(process, empty, "an empty utterance")
-    for port, stream in streams.items():
-        if isinstance(stream, Losable):
-            lost = stream.lose(stream.spread(np.arange(len(stream.ids)) != 1))
-            if type(lost) is type(stream):
-                _survives(process, streams | {port: lost}, "a wholly lost utterance", refusal=True)
 
 
 def _check_source(block: Source, process: Process, items: list[Any]) -> None:
@@ -89,7 +98,7 @@ def _model(block: Block, fit: Signature, streams: Streams) -> Any:
     packed = []
     for _ in range(2):
         offers = {"rng": np.random.default_rng(0), "progress": iter}
-        arguments = {port: streams[port] for port in fit.ports}
+        arguments = {port: _clean(streams[port]) for port in fit.ports}
         with warnings.catch_warnings(action="ignore", category=UserWarning):
             model = block.fit(**arguments, **{k: offers[v] for k, v in fit.needs.items()})
         packed.append(_flat(model))
@@ -128,17 +137,31 @@ def _processor(block: Block, model: Any) -> Process:
     return process
 
 
-def _survives(process: Process, streams: Streams, case: str, refusal: bool = False) -> None:
+def _survives(process: Process, streams: Streams, case: str) -> bool:
+    """False if the block refuses losses, which it may."""
     try:
         process(streams)
     except Exception as error:
-        if not (refusal and isinstance(error, BadInput)):
-            raise AssertionError(f"The block fails on {case}: {error}") from error
+        if not ("lost" in case and isinstance(error, BadInput)):
+            raise AssertionError(f"The block fails on {case} utterance: {error}") from error
+        return False
+    return True
 
 
 def _between(stream: Stream, other: int) -> Stream:
-    length = int(stream.lengths[[0, 2]].min())
-    return picked(stream, [other, 1, other], [length, int(stream.lengths[1]), length])
+    lengths = [length := int(stream.lengths[[0, 2]].min()), int(stream.lengths[1]), length]
+    first, last = (picked(stream, [u, 1, u], lengths) for u in (0, 2))
+    chosen = last if other else first
+    # With the same losses in both, a block draws as many random numbers for each.
+    if isinstance(chosen, Audio | Features):
+        return chosen.replace(missing=vars(first)["missing"] | vars(last)["missing"])
+    return chosen
+
+
+def _clean(stream: Stream) -> Stream:
+    """A sample before its losses, since channels are off in training."""
+    alike = [s for s in samples() if type(s) is type(stream) and s.layout() == stream.layout()]
+    return alike[-1] if any(s is stream for s in alike) else stream
 
 
 def _utterance(outputs: dict[str, Any], u: int) -> list[np.ndarray]:

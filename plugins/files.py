@@ -3,6 +3,7 @@
 import hashlib
 import inspect
 import os
+import re
 import sys
 import traceback
 from pathlib import Path
@@ -44,6 +45,7 @@ def module_of(path: Path, source: bytes) -> ModuleType:
     """Run a plugin's source once. Its name follows its content, so an edit is loaded afresh."""
     name = f"fadeline_file_{hashlib.sha256(bytes(path) + source).hexdigest()[:16]}"
     if name not in sys.modules:
+        _refuse_namesakes(path, source)
         # It may import its neighbours, but they hide no installed module.
         sys.path += [str(path.parent)] * (str(path.parent) not in sys.path)
         module = sys.modules[name] = ModuleType(name)
@@ -59,3 +61,15 @@ def module_of(path: Path, source: bytes) -> ModuleType:
             ) from error
         sources[name] = path, source
     return sys.modules[name]
+
+
+def _refuse_namesakes(path: Path, source: bytes) -> None:
+    """Python has one module of each name, so it would get another plugin's neighbour."""
+    earlier = [
+        folder for folder in {p.parent for p, _ in sources.values()} if folder != path.parent
+    ]
+    for name in re.findall(r"(?m)^\s*(?:from|import)\s+(\w+)", source.decode(errors="replace")):
+        own = path.with_name(f"{name}.py")
+        for other in (folder / own.name for folder in earlier):
+            if own.is_file() and other.is_file() and own.read_bytes() != other.read_bytes():
+                raise BadInput(f"{path} imports {own}, but {other} has that name too. Rename one.")

@@ -5,9 +5,9 @@ from functools import cache
 
 import numpy as np
 
-from fadeline.blocks import Stream
+from fadeline.blocks import Candidates, Stream
 from fadeline.blocks.channel_decoders import SoftDecoder
-from fadeline.blocks.channels import Bec, Erasure, Rayleigh
+from fadeline.blocks.channels import Bec, Erasure, Interleave, Rayleigh
 from fadeline.blocks.codes import RsCode
 from fadeline.blocks.frontend import Lsf, Plp, PlpLsf
 from fadeline.blocks.quantizers import Vq
@@ -28,9 +28,11 @@ def samples() -> list[Stream]:
     received = Rayleigh(es_n0_db=0).process(codewords, rng)
     return [
         Erasure(p=0.2, packet_ms=20).process(audio, rng),
+        audio,
         words,
         Erasure(p=0.3).process(plp, rng),
         plp,
+        Erasure(p=0.3).process(lsf, rng),
         lsf,
         PlpLsf().process(audio),
         indices,
@@ -38,6 +40,8 @@ def samples() -> list[Stream]:
         received,
         Bec(p=0.4).process(codewords, rng),
         SoftDecoder(tau=0.2).process(received),
+        Candidates.decided(indices, indices.indices, np.zeros(len(indices), bool)),
+        Interleave().process(plp),
     ]
 
 

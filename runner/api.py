@@ -19,7 +19,7 @@ from .interrupts import insisting
 from .passes import run_passes, standings_of
 from .plan import Plan
 from .pools import local_pool
-from .probes import Probe, take, tap
+from .probes import Probe, report_taps, take, tap
 from .progress import Display
 from .record import Analysis, record_of
 from .results import Results, gather
@@ -78,7 +78,7 @@ def run(
         axes_of(record)
         route = next(route for route in plan.routes if route.point.labels == chosen)
         asked = [tap(plan, route, _names(probe), _names(utterances))] if probe else []
-        drawn = [tap(plan, route, ["all"], _names(utterances)[:1])] if folder else []
+        drawn = report_taps(plan, route, _names(utterances)[:1]) if folder else []
         if damaged := store.drop_damaged():
             record.notes.append(f"{damaged} stored counts were damaged, and are computed again.")
         probes, interrupted = [], False

@@ -172,12 +172,12 @@ def schema() -> None:
 @click.argument("name", type=click.Path(path_type=Path))
 def new_plugin(name: Path) -> None:
     """Write a package with a block, a graph and a test into the new folder NAME."""
-    from fadeline.graphs import shipped
+    from fadeline.graphs.shipped import shipped, shipped_parts
     from fadeline.plugins.scaffold import scaffold
 
     from .terminal import printable
 
-    scaffold(name, shipped())
+    scaffold(name, shipped() | shipped_parts())
     click.echo(printable(f"Wrote {name}. Its README.md says how to install, test and run it."))
 
 

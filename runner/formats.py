@@ -14,12 +14,10 @@ from .terminal import printable
 
 def as_csv(records: Iterable[dict[str, Any]]) -> str:
     """A header, then a line for each record."""
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    for index, record in enumerate(records):
-        if index == 0:
-            writer.writerow(map(_cell, record))
-        writer.writerow(map(_cell, record.values()))
+    text, records = io.StringIO(), list(records)
+    header = list(dict.fromkeys(name for record in records for name in record))
+    rows: list[list] = [header, *([record.get(name) for name in header] for record in records)]
+    csv.writer(text, lineterminator="\n").writerows(map(_cell, row) for row in rows if row)
     return text.getvalue()
 
 

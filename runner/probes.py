@@ -8,13 +8,16 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import soundfile
 
-from fadeline.blocks import BadInput, Stream
+from fadeline.blocks import Audio, BadInput, Stream
 from fadeline.blocks.errors import suggest
 from fadeline.graphs import Wire
 
 from .plan import Plan, Route
 from .steps import Batch, evaluate
+
+MOST_SOUNDS = 12
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,12 @@ class Probe:
         """The arrays, as `numpy.load` reads them."""
         file = io.BytesIO()
         np.savez_compressed(file, **self.arrays)  # type: ignore[arg-type]
+        return file.getvalue()
+
+    def wav(self) -> bytes:
+        """Audio, as a file."""
+        file = io.BytesIO()
+        soundfile.write(file, self.arrays["samples"], int(self.arrays["rate"]), format="WAV")
         return file.getvalue()
 
 
@@ -62,6 +71,22 @@ def tap(plan: Plan, route: Route, edges: Sequence[str], utterances: Sequence[str
             raise BadInput(f"There is no test utterance '{name}'. {remedy}")
         found[places[name][0]].append(places[name][1])
     return Tap(route, {k: v for k, v in known.items() if k in edges or "all" in edges}, found)
+
+
+def report_taps(plan: Plan, route: Route, utterance: Sequence[str]) -> list[Tap]:
+    """Every edge of one point, and the sound that its rivals on the last axis make."""
+    taps, labels = [tap(plan, route, ["all"], utterance)], list(route.point.labels.items())
+    for rival in plan.routes:
+        alike = (
+            rival.source == route.source and list(rival.point.labels.items())[:-1] == labels[:-1]
+        )
+        if alike and rival is not route and len(taps) < MOST_SOUNDS:
+            nodes = list(rival.point.nodes.values())[1:]
+            sounds = [
+                str(Wire(n.name, k)) for n in nodes for k, t in n.outputs.items() if t is Audio
+            ]
+            taps += [tap(plan, rival, sounds, utterance)] if sounds else []
+    return taps
 
 
 def take(taps: Iterable[Tap], plan: Plan, models: Mapping[str, Any]) -> Iterator[Probe]:

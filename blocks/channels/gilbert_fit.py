@@ -19,7 +19,7 @@ def fit_gilbert(lost: np.ndarray) -> Gilbert:
         before = -np.inf
         for _ in range(_MOST_STEPS):
             likelihood, p = _step(lost.astype(np.uint8), p)
-            if likelihood - before < _GAIN * len(lost):
+            if abs(likelihood - before) < _GAIN * len(lost):
                 break
             before = likelihood
         fits.append((likelihood, *p.tolist()))
@@ -51,5 +51,9 @@ def _step(lost: np.ndarray, p: np.ndarray) -> tuple[float, np.ndarray]:
             beta[i] = moves[i, 0] * ahead[0] + moves[i, 1] * ahead[1]
             for j in range(2):
                 moved[i, j] += alpha[t - 1, i] * moves[i, j] * ahead[j]
+    # The trace is a loop, as `trace` plays it. So the stationary loss is the trace's own.
+    for i in range(2):
+        for j in range(2):
+            moved[i, j] += alpha[-1, i] * alpha[0, j] * beta[j]
     counts = np.array([moved[0, 1], moved[1, 0], emitted[0, 1], emitted[1, 1]])
     return np.log(scale).sum(), counts / np.concatenate((moved.sum(axis=1), emitted.sum(axis=1)))

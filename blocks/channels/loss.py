@@ -47,7 +47,7 @@ class Loss(Channel):
         """A frame goes in the packet that it starts in. A longer frame needs all that it spans."""
         step = stream.period / seconds
         first = np.floor(stream.position * step + 1e-9).astype(np.int64)
-        end = np.maximum(np.floor((stream.position + 1) * step + 1e-9).astype(np.int64), first + 1)
+        end = np.ceil((stream.position + 1) * step - 1e-9).astype(int) if step > 1 else first + 1
         packets = np.append(end, 0)[stream.offsets[1:] - 1] * (stream.lengths > 0)
         so_far, start = offsets_of(self.draw(packets, rng)), stream.spread(offsets_of(packets)[:-1])
         return so_far[start + end] > so_far[start + first]

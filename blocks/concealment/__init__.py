@@ -4,6 +4,7 @@ from .decorrelate import Decorrelate
 from .deltas import Deltas
 from .normalize import Normalize
 from .receivers import Binary, Drop, Repeat
+from .reconstruct import Reconstruct
 from .upsample import Upsample
 from .waveform import RepeatPitch
 
@@ -13,6 +14,7 @@ __all__ = [
     "Deltas",
     "Drop",
     "Normalize",
+    "Reconstruct",
     "Repeat",
     "RepeatPitch",
     "Upsample",

@@ -6,5 +6,6 @@ from .mel import Fbank
 from .mfcc import Mfcc
 from .plp import Plp
 from .plp_lsf import LsfCepstra, PlpLsf
+from .resynthesis import Resynthesize
 
-__all__ = ["Decimate", "Fbank", "Lsf", "LsfCepstra", "Mfcc", "Plp", "PlpLsf"]
+__all__ = ["Decimate", "Fbank", "Lsf", "LsfCepstra", "Mfcc", "Plp", "PlpLsf", "Resynthesize"]

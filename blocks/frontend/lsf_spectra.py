@@ -3,6 +3,8 @@
 import numba
 import numpy as np
 
+from ..errors import BadInput
+from ..streams import Features
 from .lsf import ordered
 
 POINTS = 256
@@ -111,3 +113,19 @@ def _squared_slopes(grid: np.ndarray, zeros: np.ndarray) -> np.ndarray:
                 total += share[w] * share[w] / (away * away + _FLOOR)
             slopes[f, i] = 4 * total / len(grid)
     return slopes
+
+
+def aligned(reference: Features, test: Features) -> np.ndarray:
+    """The test's LSFs for each frame of the reference, flat where it has none."""
+    span = 1 + max(reference.numbers.max(initial=0), test.numbers.max(initial=0))
+    sent, arrived = (s.spread(span * np.arange(len(s.ids))) + s.numbers for s in (reference, test))
+    rows = np.searchsorted(sent, arrived)
+    if not reference.weights.any(axis=1).all() or (np.append(sent, -1)[rows] != arrived).any():
+        raise BadInput(
+            "'reference' must hold every frame that was sent, but lacks some. "
+            "Take it from before the channel, and from the same front end as 'test'."
+        )
+    held = test.weights.any(axis=1)
+    values = np.tile(flat(test.width).astype(np.float32), (len(reference), 1))
+    values[rows[held]] = test.values[held]
+    return values

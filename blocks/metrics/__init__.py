@@ -3,5 +3,6 @@
 from .accuracy import WordAccuracy
 from .distortion import Lsd
 from .link import BitErrors, FrameErrors
+from .waveform import SegmentalSnr
 
-__all__ = ["BitErrors", "FrameErrors", "Lsd", "WordAccuracy"]
+__all__ = ["BitErrors", "FrameErrors", "Lsd", "SegmentalSnr", "WordAccuracy"]

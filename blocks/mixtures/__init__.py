@@ -1,6 +1,6 @@
 """Gaussian mixtures with full covariances: the source model of Subramaniam et al., section 2."""
 
-from .densities import Conditional, Mixture, conditional, linear_predictor, marginal
+from .densities import Conditional, Mixture, conditional, linear_predictor, marginal, moments
 from .joint import fit_joint, successive_pairs
 
 __all__ = [
@@ -10,5 +10,6 @@ __all__ = [
     "fit_joint",
     "linear_predictor",
     "marginal",
+    "moments",
     "successive_pairs",
 ]

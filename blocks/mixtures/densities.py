@@ -48,10 +48,16 @@ def conditional(joint: JointGmm) -> Conditional:
     return Conditional(Mixture(joint.weights, mean_y, yy), slopes, intercepts, xx - slopes @ yx)
 
 
-def linear_predictor(joint: JointGmm) -> tuple[np.ndarray, np.ndarray]:
-    """A and μ^X of eq. 6 and 7, from the moments of the whole mixture."""
+def moments(joint: JointGmm) -> tuple[np.ndarray, np.ndarray]:
+    """The mean and covariance of the whole mixture."""
     mean = joint.weights @ joint.means
     apart = joint.means - mean
-    c = np.tensordot(joint.weights, joint.covariances, 1) + (joint.weights * apart.T) @ apart
+    within = np.tensordot(joint.weights, joint.covariances, 1)
+    return mean, within + (joint.weights * apart.T) @ apart
+
+
+def linear_predictor(joint: JointGmm) -> tuple[np.ndarray, np.ndarray]:
+    """A and μ^X of eq. 6 and 7."""
+    mean, c = moments(joint)
     d = len(mean) // 2
     return np.linalg.solve(c[d:, d:], c[d:, :d]).T, mean[:d]

@@ -2,5 +2,6 @@
 
 from .decoders import GmmP, Lp, Ml, Mmse
 from .dequantize import Dequantize
+from .smoother import Smoother
 
-__all__ = ["Dequantize", "GmmP", "Lp", "Ml", "Mmse"]
+__all__ = ["Dequantize", "GmmP", "Lp", "Ml", "Mmse", "Smoother"]

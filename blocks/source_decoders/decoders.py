@@ -77,11 +77,15 @@ class ListDecoder(ModelDecoder):
         lists = candidates.lists
         quantizer, values = self._start(candidates, lists.sizes == 1)
         estimate_from_lists(values, candidates, quantizer, average)
-        # A list of every index, the last as likely as the first, says as little as an empty one.
-        told = lists.sizes > 0
-        full = lists.sizes == quantizer.size
-        told[full] = lists.log_likelihoods[lists.bounds[1:][full] - 1] < 0
-        return self._finish(candidates, values, told)
+        return self._finish(candidates, values, informative(candidates))
+
+
+def informative(candidates: Candidates) -> np.ndarray:
+    """A list of every index, the last as likely as the first, says as little as an empty one."""
+    lists = candidates.lists
+    told, full = lists.sizes > 0, lists.sizes == candidates.size
+    told[full] = lists.log_likelihoods[lists.bounds[1:][full] - 1] < 0
+    return told
 
 
 class Ml(ListDecoder):

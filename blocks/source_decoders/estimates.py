@@ -41,7 +41,7 @@ def estimate_from_lists(
     # A small quantizer's cells come up again and again, so each is worked out once.
     tabulated = quantizer.size <= min(ENTRIES, sizes.sum())
     if tabulated:
-        all_points, all_volumes = _cells(quantizer, np.arange(quantizer.size))
+        all_points, all_volumes = cells(quantizer, np.arange(quantizer.size))
     for a, b in pairwise([*cuts, len(rows)]):
         bounds = offsets_of(sizes[a:b])
         entries = np.arange(bounds[-1]) + (lists.bounds[rows[a:b]] - bounds[:-1]).repeat(sizes[a:b])
@@ -49,13 +49,14 @@ def estimate_from_lists(
         if tabulated:
             points, log_volumes = all_points.take(indices, axis=0), all_volumes[indices]
         else:
-            points, log_volumes = _cells(quantizer, indices)
+            points, log_volumes = cells(quantizer, indices)
         known = np.add(log_volumes, lists.log_likelihoods[entries], dtype=float)
         mixture_recursion(
             values, rows[a:b], opens[a:b], bounds, points, known, tables, average, lsf
         )
 
 
-def _cells(quantizer: Quantizer, indices: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def cells(quantizer: Quantizer, indices: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The code points as the kernels want them, and the logs of their volumes."""
     points = quantizer.points(indices)
     return np.require(points, np.float32, ["C", "W"]), quantizer.log_volumes(indices, points)

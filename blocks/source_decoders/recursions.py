@@ -60,24 +60,24 @@ def mixture_recursion(
     for n, t in enumerate(rows):
         # The marginal's tables ignore Y, so any finite row will do for it.
         case, y = (1, values[t]) if opens[n] else (0, values[t - 1])
-        _apply(mapped, previous[case, d], previous[case], y, centre, m)
-        _exponents(log_beta, log_weights[case], mapped)
+        apply_map(mapped, previous[case, d], previous[case], y, centre, m)
+        exponents(log_beta, log_weights[case], mapped)
         estimate[:] = 0
         if bounds[n] == bounds[n + 1]:
-            _apply(mapped, means[case, d], means[case], y, centre, 0)
-            _, total = _shares(log_beta)
+            apply_map(mapped, means[case, d], means[case], y, centre, 0)
+            _, total = shares(log_beta)
             for j in range(d):
                 for i in range(m):
                     estimate[j] += log_beta[i] * mapped[j * m + i]
         else:
-            _apply(shift, white_means[case, d], white_means[case], y, centre, 0)
+            apply_map(shift, white_means[case, d], white_means[case], y, centre, 0)
             for i in range(m):
                 log_beta[i] += log_peaks[case, i]
             best, total = -np.inf, 0.0
             for e in range(bounds[n], bounds[n + 1]):
-                _apply(mapped, shift, current[case], points[e], centre, m)
-                _exponents(terms, log_beta, mapped)
-                largest, density = _shares(terms)
+                apply_map(mapped, shift, current[case], points[e], centre, m)
+                exponents(terms, log_beta, mapped)
+                largest, density = shares(terms)
                 score = largest + np.log(density) + known[e]  # eq. 11
                 # The sums are kept relative to the best score so far, so that none underflows.
                 if score > best:
@@ -95,7 +95,7 @@ def mixture_recursion(
 
 
 @njit(inline="always")
-def _apply(
+def apply_map(
     out: np.ndarray, start: np.ndarray, table: np.ndarray, v: np.ndarray, centre: np.ndarray, m: int
 ) -> None:
     """out = start + (v - centre) @ table, where row k of the table opens with k m zeros."""
@@ -109,7 +109,7 @@ def _apply(
 
 
 @njit(inline="always")
-def _exponents(out: np.ndarray, peaks: np.ndarray, white: np.ndarray) -> None:
+def exponents(out: np.ndarray, peaks: np.ndarray, white: np.ndarray) -> None:
     """Each cluster's log peak, less half the squared length of its whitened vector."""
     m = len(out)
     for i in range(m):
@@ -121,7 +121,7 @@ def _exponents(out: np.ndarray, peaks: np.ndarray, white: np.ndarray) -> None:
 
 
 @njit(inline="always")
-def _shares(logs: np.ndarray) -> tuple[float, float]:
+def shares(logs: np.ndarray) -> tuple[float, float]:
     """Turn logs into terms relative to the largest. Returns the largest log and the terms' sum."""
     largest, total = logs[0], 0.0
     for i in range(len(logs)):

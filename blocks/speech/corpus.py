@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Literal, NamedTuple, cast
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from ..block import Source
 from ..catalog import Catalog, Item
@@ -17,7 +17,7 @@ from .download import fetch_fsdd
 from .recorded import listed, utterances
 from .recording import Recording, digest_of, durations
 from .sound_files import ByteOrder
-from .splits import FOLDS, divided, leaks, with_split
+from .splits import FOLDS, divided, leaks, merged, with_split
 from .synthetic import synthetic_catalog
 from .utterance import Utterance
 
@@ -54,6 +54,11 @@ class Corpus(Source):
     )
     join: bool = Field(True, description="Join a corpus of isolated words into strings.")
     byte_order: ByteOrder = Field("big", description="Of Aurora-2's headerless files.")
+
+    @field_validator("include", mode="before")
+    @classmethod
+    def _one_or_several(cls, patterns: object) -> object:
+        return [patterns] if isinstance(patterns, str) else patterns
 
     def layout(self, inputs: dict[str, Layout]) -> Layout:
         return {"rate": self.rate}
@@ -95,7 +100,12 @@ class Corpus(Source):
         notes, faults = list[str](), list[str]()
         recordings = listed(source, self.include if tests else [], self.byte_order)
         if trains != tests and not any(each.split for each in recordings):
-            role = self.evaluate if tests else "train"
+            if tests and self.evaluate == "dev":
+                raise BadInput(
+                    f"{source}: has no split, so all of it is the test set. To choose settings, "
+                    "take the training corpus as the source."
+                )
+            role = "test" if tests else "train"
             recordings = [replace(each, split=role) for each in recordings]
         recordings = with_split(source, recordings, notes)
         train = [
@@ -111,6 +121,7 @@ class Corpus(Source):
             raise BadInput(*dict.fromkeys(faults))
         if tests and not test:
             raise BadInput(f"{source}: has no test recordings. Add some, or set evaluate to dev.")
+        notes += merged(recordings)
         check_byte_order([each.clip for each in recordings])
         if wordless := sum(not each.words for each in recordings):
             notes.append(

@@ -25,11 +25,11 @@ def recordings(source: Path) -> Listing:
     manifest = source if source.is_file() else source / "manifest.csv"
     (_, header), *rows = _table(manifest)
     least = 1 + max(header.index(name) for name in (*REQUIRED, "split") if name in header)
+    most = 1 + max(place for place, name in enumerate(header) if name)
     seen: dict[str, tuple[int, str]] = {}
     for line, cells in rows:
         where = f"{manifest}:{line}"
-        named = [*header, *[""] * len(cells)]
-        if len(cells) < least or any(c and not name for name, c in zip(named, cells, strict=False)):
+        if len(cells) < least or any(cells[most:]):
             yield (
                 f"{where}: {len(cells)} cells under {sum(map(bool, header))} named columns. Give "
                 "every column a name and a cell, and put quotes around text that has a comma."

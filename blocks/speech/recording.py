@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cache
@@ -33,10 +34,10 @@ Listing = Iterator[Recording | str]
 
 
 def split_of(folder: str) -> str:
-    """The split that a folder's name stands for, such as train-clean-100 or testa, if any."""
-    return next(
-        (split for start, split in _FOLDERS.items() if folder.lower().startswith(start)), ""
-    )
+    """The split that a folder's name stands for, if any: testa is test, and train_dev is dev."""
+    name = folder.lower()
+    split = next((split for start, split in _FOLDERS.items() if name.startswith(start)), "")
+    return "dev" if split and re.search(r"[-_.](dev|valid|cv)", name) else split
 
 
 def lines_of(path: Path) -> list[str]:

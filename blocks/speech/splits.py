@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..errors import BadInput, suggest
-from .recording import Recording
+from .recording import Recording, split_of
 from .utterance import seed_of
 
 FOLDS = 5
@@ -80,14 +80,28 @@ def _held_out(source: Path, train: Sequence[Recording], fold: int) -> set[str]:
     return set(speakers[fold::FOLDS])
 
 
+def merged(recordings: Sequence[Recording]) -> list[str]:
+    """A note for each split that is made of several split folders."""
+    folders = defaultdict(set)
+    for each in recordings:
+        top, slash, _ = each.name.partition("/")
+        if slash and split_of(top) == each.split:
+            folders[each.split].add(top)
+    several = {split: sorted(names) for split, names in folders.items() if len(names) > 1}
+    return [f"The {split} split joins {', '.join(names)}." for split, names in several.items()]
+
+
 def leaks(train: Sequence[Recording], test: Sequence[Recording]) -> Iterator[str]:
-    """A fault for each measured recording whose sound is trained on too."""
-    trained = defaultdict(list)
-    for each in train:
-        trained[_file(each)].append(each)
-    for each in test:
-        for other in trained.get(_file(each), ()):
-            a, b = each.clip, other.clip
+    """A fault for each recording that is used twice, or measured and partly trained on too."""
+    trained, first = defaultdict(list), dict[tuple, Recording]()
+    for part, each in (*(("train", r) for r in train), *(("test", r) for r in test)):
+        file, a = _file(each), each.clip
+        if (same := first.setdefault((part, file, a[1:]), each)) is not each:
+            yield f"{a.path}: is both {same.name} and {each.name}. Choose with 'include'."
+        if part == "train":
+            trained[file].append(each)
+        for other in trained[file] if part == "test" else ():
+            b = other.clip
             apart = None not in (a.channel, b.channel) and a.channel != b.channel
             if not apart and max(a.start, b.start) < min(a.end or math.inf, b.end or math.inf):
                 yield (

@@ -70,22 +70,13 @@ class Features(Losable):
 
         Frames before the first arrival get that one. Where nothing arrived, each gets itself.
         """
-        before, after = self.arrivals()
+        before, after = self.nearest(~self.missing)
         return np.where(before >= 0, before, np.where(after >= 0, after, np.arange(len(self))))
 
     def next_received(self) -> np.ndarray:
         """As `last_received`, but looking ahead."""
-        before, after = self.arrivals()
+        before, after = self.nearest(~self.missing)
         return np.where(after >= 0, after, np.where(before >= 0, before, np.arange(len(self))))
-
-    def arrivals(self) -> tuple[np.ndarray, np.ndarray]:
-        """The nearest rows that arrived, at or before each frame and at or after it, or else -1."""
-        rows = np.arange(len(self))
-        before = np.maximum.accumulate(np.where(self.missing, -1, rows))
-        after = np.minimum.accumulate(np.where(self.missing, len(self), rows)[::-1])[::-1]
-        before[before < self.spread(self.offsets[:-1])] = -1
-        after[after >= self.spread(self.offsets[1:])] = -1
-        return before, after
 
     def filled(self, values: np.ndarray, weights: np.ndarray | float = 1.0) -> Self:
         """The stream after concealment, with these values and weights for all frames.

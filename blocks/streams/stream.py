@@ -75,6 +75,15 @@ class Stream:
         totals[held] = np.add.reduceat(per_row, self.offsets[:-1][held], axis=0, dtype=np.float64)
         return totals
 
+    def nearest(self, marked: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The nearest marked rows in each row's utterance, looking back and ahead, or else -1."""
+        rows = np.arange(len(self))
+        before = np.maximum.accumulate(np.where(marked, rows, -1))
+        after = np.minimum.accumulate(np.where(marked, rows, len(self))[::-1])[::-1]
+        before[before < self.spread(self.offsets[:-1])] = -1
+        after[after >= self.spread(self.offsets[1:])] = -1
+        return before, after
+
     def split(self, per_row: np.ndarray) -> list[np.ndarray]:
         """Cut rows into one array per utterance."""
         return [per_row[a:b] for a, b in zip(self.offsets[:-1], self.offsets[1:], strict=True)]

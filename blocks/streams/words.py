@@ -12,7 +12,11 @@ from .stream import Stream, Summary, offsets_of
 
 
 def words_of(text: str) -> tuple[str, ...]:
-    """A text's words, case-folded, with no punctuation but the apostrophes inside them."""
+    """A text's words, case-folded, with no punctuation but the apostrophes inside them.
+
+    Marks such as [noise] and <unk> are no words.
+    """
+    text = re.sub(r"\[[^][\s]*\]|<[^<>\s]*>", " ", text)
     text = unicodedata.normalize("NFKC", text.replace("’", "'")).casefold()
     plain = re.sub(r"[^\w\s']", lambda c: " " if _is_punctuation(c[0]) else c[0], text)
     return tuple(filter(None, (word.strip("'") for word in plain.split())))

@@ -26,6 +26,7 @@ sweep:
     binary: {conceal: {block: binary}, dynamic.rule: received}
     repeat: {}
     rho:    {conceal.weights: rho}
+    best:   {dynamic: {block: reconstruct, in: centre}}
 columns: bursts
 stop: {passes: 4}
 published:

@@ -20,3 +20,4 @@ sweep:
     soft: {decoded: {block: lp}}
     ml:   {decoded: {block: ml}}
     mmse: {}
+    smoother: {decoded: {block: smoother}}

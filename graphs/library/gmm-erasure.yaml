@@ -16,10 +16,11 @@ nodes:
 sweep:
   excess: [0, 0.2, 0.4, 0.6, 0.8, 1]
   decoder:
-    lp:    {decoded: {block: lp}}
-    gmm-p: {decoded: {block: gmm_p}}
-    ml:    {decoded: {block: ml}}
-    mmse:  {}
+    lp:       {decoded: {block: lp}}
+    gmm-p:    {decoded: {block: gmm_p}}
+    ml:       {decoded: {block: ml}}
+    mmse:     {}
+    smoother: {decoded: {block: smoother}}
 stop: {passes: 2}
 published:
   source: Subramaniam, Gardner and Rao, Table 1

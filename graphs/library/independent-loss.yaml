@@ -19,6 +19,7 @@ sweep:
     binary: {conceal: {block: binary}, dynamic.rule: received}
     repeat: {}
     rho:    {conceal.weights: rho}
+    best:   {dynamic: {block: reconstruct, in: centre}}
 columns: loss
 stop: {passes: 4}
 published:

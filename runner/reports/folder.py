@@ -1,12 +1,9 @@
 """Writing a run's files, each whole or not at all."""
 
-import io
 import os
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-
-import soundfile
 
 from ..files import safe_name, write
 from ..formats import as_csv
@@ -17,7 +14,7 @@ from .chain import chain
 from .curves import curves
 from .diagram import diagram
 from .drawing import Picture, style
-from .page import page
+from .page import page, sounds
 
 _FOLDERS = ("figures", "probes")
 _WRITTEN = ".written"
@@ -37,7 +34,7 @@ def save(results: Results, pictured: list[Probe], folder: Path) -> None:
     for picture in pictures:
         files[f"figures/{safe_name(picture.name)}.svg"] = picture.svg
         files[f"figures/{safe_name(picture.name)}.pdf"] = picture.pdf
-    for probe in results.probes:
+    for probe in [*results.probes, *sounds(pictured, results.record)]:
         point = ",".join(f"{axis}={label}" for axis, label in probe.labels.items())
         for suffix, content in _forms(probe):
             names = filter(None, map(safe_name, [point, probe.utterance, probe.edge]))
@@ -50,9 +47,7 @@ def _forms(probe: Probe) -> Iterator[tuple[str, bytes]]:
     if probe.type == "Words":
         yield ".txt", (" ".join(probe.arrays["words"]) + "\n").encode(errors="replace")
     if probe.type == "Audio":
-        file = io.BytesIO()
-        soundfile.write(file, probe.arrays["samples"], int(probe.arrays["rate"]), format="WAV")
-        yield ".wav", file.getvalue()
+        yield ".wav", probe.wav()
 
 
 def _replace(files: dict[str, bytes], folder: Path) -> None:

@@ -45,8 +45,16 @@ def page(
         traces=chosen_traces(results),
         utterance=utterance,
         words=[p for p in probes if p.type == "Words" and p.labels == probes[0].labels],
+        sounds=sounds(probes, results.record),
         command=_command(results.record),
     )
+
+
+def sounds(probes: list[Probe], record: Record) -> list[Probe]:
+    """The source's sound and then each point's, if any block makes sound of its own."""
+    audio = [probe for probe in probes if probe.type == "Audio"]
+    order = [point.labels for point in record.points]
+    return audio[:1] + sorted(audio[1:], key=lambda p: order.index(p.labels)) if audio[1:] else []
 
 
 def _embed(content: bytes, kind: str) -> str:

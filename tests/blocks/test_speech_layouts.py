@@ -42,6 +42,7 @@ def listing(**parameters):
         "My corpus, 2nd try,,,\n,,,\n" + CLEAN.replace("\n", ",,\n\n"),
         CLEAN.replace("/", "\\").replace("one two", '"One, TWO."'),
         unicodedata.normalize("NFD", CLEAN),
+        "," + CLEAN.replace("\n", "\n7,", 2),
         '"Text"; Room ;PATH;Speaker;Split\none two;;sub dir/é.wav;ann;Train\n'
         "three, four!;a,b;b.wav;bo;test",
     ],
@@ -79,6 +80,8 @@ def test_training_on_another_corpus(tmp_path):
     assert [len({row[1] for row in part}) for part in (train, test)] == [5, 2]
     assert len(train) == len(test) == 20
     assert Corpus(source=a, training="synthetic").catalog().synthetic
+    with pytest.raises(BadInput, match="all of it is the test set"):
+        listing(source=a, training=b, evaluate="dev")
     with pytest.raises(BadInput, match="is in both splits"):
         listing(source=a, training=a / "manifest.csv")
 
@@ -122,6 +125,14 @@ def test_kaldi(recipe):
     audio, words = corpus.process(corpus.catalog().test)
     assert (audio.ids, words.sentences()[0]) == (("test/b", "test/c"), ["uno", "dos"])
     np.testing.assert_array_equal(audio.samples * 32768, [*-RAMP[4000:10000], *RAMP[12000:]])
+
+
+def test_a_kaldi_subset_is_not_used_twice(recipe):
+    shutil.copytree(recipe / "data/train", recipe / "data/train_100")
+    with pytest.raises(BadInput, match="is both train/a and train_100/a"):
+        listing(source=recipe)
+    (recipe / "data/train_100").rename(recipe / "data/train_dev")
+    assert len(listing(source=recipe)[0]) == 1
 
 
 @pytest.mark.parametrize(

@@ -62,6 +62,7 @@ def test_what_is_no_trace(tmp_path, content, message):
     [
         (0.01, lambda turned: turned.repeat(2)),
         (0.02, lambda turned: np.tile(turned, 2)),
+        (0.03, lambda t: np.array([np.tile(t, 3)[3 * i // 2 :][:2].any() for i in range(16)])),
         (0.04, lambda turned: np.tile(turned[::2] | turned[1::2], 4)),
     ],
 )
@@ -77,6 +78,13 @@ def test_the_fit_finds_the_channel_that_made_a_trace():
     fitted = fit_gilbert(Gilbert(**truth).draw(np.array([200_000]), rng(0)))
     assert fitted.model_dump(exclude_unset=True) == pytest.approx(truth, rel=0.06)
     assert fit_gilbert(np.zeros(9, bool)).draw(np.array([99]), rng(0)).sum() == 0
+
+
+@pytest.mark.parametrize("lost", [[0] * 5000 + [1] * 50, [1] * 100 + [0] * 900, [0, 1] * 9])
+def test_the_fit_has_the_traces_rate_of_loss(lost):
+    fit = fit_gilbert(np.array(lost, bool))
+    stationary = np.average([fit.p_good, fit.p_bad], weights=[fit.p_bg, fit.p_gb])
+    assert stationary == pytest.approx(np.mean(lost), rel=0.01)
 
 
 def test_a_recorded_trace_and_its_fit(shared, fadeline):
@@ -106,7 +114,7 @@ def test_lost_sound_is_destroyed_in_packets_and_a_steady_tone_is_restored():
 
 
 def test_scoring_ignores_case_and_punctuation():
-    said = Words.of(["u"], [["IT'S", "a", "well-known", "Straße", "—", "no"]])
+    said = Words.of(["u"], [["IT'S", "a", "well-known", "Straße", "—", "[noise]", "no"]])
     heard = Words.of(["u"], [["“It’s", "a", "well", "known,", "STRASSE.”", "now"]])
     tally = WordAccuracy().process(said, heard).tallies[""]
     assert (tally.total[0], tally.n[0]) == (1, 6)

@@ -14,7 +14,7 @@ FAULTS = [
     ("+ x: {block: erasure, in: back}", r":9: x needs a value for 'p'"),
     ("+ x: {block: erasure, in: back, p: 10}", r":9: x.p is 10.*10 % is 0.1"),
     ("+ x: {block: erasure, in: back, p: nan}", r":9: x.p is nan.*finite"),
-    ("+ x: {block: erasure, in: back, p: 0,5}", r":9: .*decimals with a point"),
+    ("+ x: {block: erasure, in: back, p: 0,5}", r":9: .*with a point"),
     ("+ x: {block: erasure, in: back, p: '0,5'}", r":9: .*with a point: 0.5"),
     (
         "+ x: {block: erasure, in: back, p: $los}",

@@ -98,3 +98,12 @@ def test_anchors_merge_keys_and_windows_files(desk, encoding):
     path.write_text(path.read_text("utf-8"), encoding, newline="\r\n")
     (block,) = blocks(load(path), "two")
     assert (block.gain, block.label) == (6, "é")
+
+
+@pytest.mark.parametrize(
+    ("more", "settings"),
+    [("sweep: {loss: [0,01]}", {}), ("sweep: {c: {a: {loss: 0,01}}}", {}), ("", {"loss": "0,01"})],
+)
+def test_a_decimal_comma_is_not_taken_for_two_values(desk, more, settings):
+    with pytest.raises(BadInput, match=r"with a point: 0\.01"):
+        load(desk.graph(more), settings)

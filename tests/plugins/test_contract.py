@@ -54,6 +54,12 @@ def force(features, _):
         (scribble, "changes its inputs"),
         (force, "same seed|changes its inputs"),
         (lambda f, _: f.replace(values=np.roll(f.values, 3, axis=0)), "depend on the others"),
+        (
+            lambda f, _: f.replace(
+                values=f.values[np.maximum.accumulate(~f.missing * np.r_[: len(f)])]
+            ),
+            "depend on the others",
+        ),
         (lambda f, r: f.replace(values=f.values - r.random() * f.values.mean()), "on the others"),
         (lambda f, _: f.replace(values=f.values - f.spread(f.values[f.offsets[:-1]])), "an empty"),
         (lambda f, _: f.replace(ids=tuple("u" * len(f.ids))), "utterances that it was given"),
@@ -72,3 +78,17 @@ def test_each_breach_is_caught(body, message):
 
     with pytest.raises(AssertionError, match=message):
         check_block(Faulty())
+
+
+def test_comfort_noise_from_a_learner_that_wants_clean_speech_is_no_breach():
+    class Comfort(Block):
+        def fit(self, features: Features) -> float:
+            assert not features.missing.any()
+            return float(features.values.std())
+
+        def process(self, features: Features, model: float, rng: np.random.Generator) -> Features:
+            values = features.values.copy()
+            values[features.missing] = rng.normal(0, model, values[features.missing].shape)
+            return features.filled(values)
+
+    assert check_block(Comfort()) is None

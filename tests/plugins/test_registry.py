@@ -46,3 +46,14 @@ def test_a_faulty_declaration_is_explained(tmp_path, body, message):
     (tmp_path / "mine.py").write_text(f"from fadeline.blocks import *\nclass Mine(Block):\n{body}")
     with pytest.raises(BadInput, match=message):
         find("mine.py:Mine", tmp_path)
+
+
+def test_two_files_cannot_share_a_neighbours_name(tmp_path):
+    for folder in tmp_path / "a", tmp_path / "b":
+        folder.mkdir()
+        (folder / "own_constants.py").write_text(f"WHERE = '{folder.name}'")
+        source = "import own_constants\nfrom fadeline.blocks.concealment import Drop"
+        (folder / "mine.py").write_text(source)
+    find("a/mine.py:Drop", tmp_path)
+    with pytest.raises(BadInput, match="has that name too"):
+        find("b/mine.py:Drop", tmp_path)

@@ -7,7 +7,7 @@ from fadeline.graphs import load
 from fadeline.runner import run
 
 CHANNEL_DECODERS = ["hard_decoder", "soft_decoder", "osd_decoder", "rs_decoder", "erasure_decoder"]
-SOURCE_DECODERS = ["dequantize", "lp", "gmm_p", "ml", "mmse"]
+SOURCE_DECODERS = ["dequantize", "lp", "gmm_p", "ml", "mmse", "smoother"]
 SMALL = {
     "es_n0_db": 3,
     "decoder": "mmse",
@@ -38,6 +38,7 @@ def test_the_whole_matrix(channel):
         found = {source: next(values) for source in SOURCE_DECODERS}
         assert all(2 < value < 15 for value in found.values()), name
         assert found["mmse"] <= min(found["gmm_p"], found["dequantize"]) + 1e-6, name
+        assert found["smoother"] < found["mmse"], name
 
 
 @pytest.mark.parametrize(

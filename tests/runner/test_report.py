@@ -1,5 +1,7 @@
 """The report, as a browser shows it."""
 
+import base64
+import io
 import json
 import os
 import re
@@ -12,6 +14,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+import soundfile
 
 from fadeline.runner import report, run
 
@@ -25,6 +28,7 @@ INSPECT = """<pre id=found></pre><iframe src=out/report.html onload="
     cells: all('.results td').map(cell => cell.innerText),
     nodes: all('#nodes tr > th:first-child').map(cell => cell.textContent),
     words: all('#words td').map(cell => cell.textContent),
+    sounds: all('#sounds figure').map(f => [f.innerText.trim(), f.lastChild.src]),
     command: page.getElementById('command').textContent,
     graph: page.getElementById('graph').textContent,
   }))"></iframe>"""
@@ -84,6 +88,17 @@ def test_the_report_of_a_shipped_graph(browse, fadeline, cache, monkeypatch):
     Path("graph.yaml").write_text(page["graph"])
     again = shlex.split(page["command"])[1:]
     assert fadeline(*again, "--workers", 1, "--format", "csv").stdout == printed
+
+
+def test_decoders_play_side_by_side(browse):
+    settings = {"excess": 3, "decoder": "lp,mmse", "quantizer.clusters": 2}
+    run("listening", settings, workers=1, out="out")
+    captions, sources = zip(*browse()["sounds"], strict=True)
+    assert captions == ("speech.audio", *(f"sound: excess=3, decoder={d}" for d in ("lp", "mmse")))
+    files = [base64.b64decode(source.partition(",")[2]) for source in sources]
+    assert set(files) == {path.read_bytes() for path in Path("out").rglob("*.wav")}
+    original, lp, mmse = (soundfile.read(io.BytesIO(file))[0] for file in files)
+    assert 0 < np.var(mmse - original) < np.var(lp - original)
 
 
 def test_users_text_stays_text(desk, browse):

@@ -1,0 +1,154 @@
+"""Sending neighbours far apart, so that a burst of losses arrives as scattered ones."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from pydantic import Field
+
+from ..block import Block, Metric
+from ..counts import Counts, Tally
+from ..errors import BadInput
+from ..layout import Layout
+from ..streams import Codewords, Features, Losable, Ratio, Received, Stream, Summary
+from ..streams.stream import Unit
+
+
+def sending_order(stream: Stream, parts: int, depth: int) -> np.ndarray:
+    """Which unit is sent in each place: a convolutional interleaver, closed up at the ends.
+
+    A whole frame t is held back by depth × (t mod depth) frames. Where a frame is cut into `parts`,
+    part j is held back by j mod depth frames.
+    """
+    position, part = stream.position.repeat(parts), np.tile(np.arange(parts), len(stream))
+    due = position + (depth * (position % depth) if parts == 1 else part % depth)
+    return np.lexsort((part, due, stream.spread(np.arange(len(stream.ids))).repeat(parts)))
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Interleaved(Losable):
+    """A stream on its way in another order. A row is what is sent in one frame's time."""
+
+    holds: ClassVar[type[Stream]] = Stream
+
+    inner: Any
+    """In its own order."""
+    depth: int
+    unit: Unit
+
+    @property
+    def period(self) -> float:
+        return self.inner.period
+
+    def parts(self, unit: Unit) -> int:
+        return self.inner.parts(unit)
+
+    def delays(self) -> np.ndarray:
+        """For each utterance, the seconds that the sender and the receiver wait between them."""
+        parts = self.parts(self.unit)
+        order = sending_order(self, parts, self.depth)
+        late = np.arange(len(order)) // parts - order // parts
+        cuts = np.split(late, parts * self.offsets[1:-1])
+        return self.period * np.array([np.ptp(cut) if len(cut) else 0 for cut in cuts])
+
+    def _after(self, lost: np.ndarray) -> Any:
+        parts, lost = self.parts(self.unit), lost if lost.ndim == 2 else lost[:, None]
+        finest = max(parts, lost.shape[1])
+        sent = lost.repeat(finest // lost.shape[1], axis=1).reshape(-1, finest // parts)
+        own = np.empty_like(sent)
+        own[sending_order(self, parts, self.depth)] = sent
+        inner = self.inner.lose(own.reshape(-1, finest) if finest > 1 else own.ravel())
+        return _wrapped(inner, self.depth, self.unit)
+
+    def keep(self, mask: np.ndarray) -> Self:
+        return super().keep(mask).replace(inner=self.inner.keep(mask))
+
+    @classmethod
+    def join(cls, batches: Sequence[Self]) -> Self:
+        inner = [b.inner.replace(ids=b.ids, offsets=b.offsets) for b in batches]
+        return super().join(batches).replace(inner=cls.holds.join(inner))
+
+    def layout(self) -> Layout:
+        return self.inner.layout()
+
+    def summary(self) -> Summary:
+        delay = Ratio(1000 * float(self.delays().sum()), len(self.ids))
+        return {"frames": len(self), "delay in ms": delay}
+
+
+class InterleavedFeatures(Interleaved):
+    """Features, interleaved."""
+
+    holds, parts = Features, Losable.parts
+
+    def lose(self, lost: np.ndarray) -> Self:
+        return self._after(lost)
+
+
+class InterleavedReceived(Interleaved):
+    """What a channel left of codewords, interleaved."""
+
+    holds = Received
+
+    def lose(self, lost: np.ndarray) -> Self:
+        return self._after(lost)
+
+
+class InterleavedCodewords(Interleaved):
+    """Codewords, interleaved."""
+
+    holds = Codewords
+
+    def lose(self, lost: np.ndarray) -> InterleavedReceived:
+        return self._after(lost)
+
+
+def _wrapper(kind: type) -> type[Interleaved]:
+    return next(each for each in Interleaved.__subclasses__() if issubclass(kind, each.holds))
+
+
+def _wrapped(inner: Stream, depth: int, unit: Unit) -> Interleaved:
+    kind = _wrapper(type(inner))
+    return kind(ids=inner.ids, offsets=inner.offsets, inner=inner, depth=depth, unit=unit)
+
+
+class Interleave(Block):
+    """Spread frames, or the symbols or bits of each codeword, over time before a loss channel.
+
+    Whole frames that were neighbours are sent about `depth` apart, at a delay of
+    depth × (depth - 1) frames. The parts of a codeword are dealt out over `depth` frames, at a
+    delay of about `depth`. Put `deinterleave` after the channel.
+    """
+
+    depth: int = Field(4, ge=1, le=1000, description="How far to spread; 1 changes nothing.")
+    unit: Unit = Field("frame", description="What is moved. Bits and symbols are of codewords.")
+
+    keeps_layout = True
+
+    def output_type(self, declared: type, inputs: dict[str, type[Stream]]) -> type:
+        if self.unit != "frame" and issubclass(inputs["stream"], Features):
+            raise BadInput(f"Features have no {self.unit}s to interleave. Set unit: frame.")
+        return _wrapper(inputs["stream"])
+
+    def process(self, stream: Features | Codewords) -> Interleaved:
+        return _wrapped(stream, self.depth, self.unit)
+
+
+class Deinterleave(Block):
+    """Undo `interleave`."""
+
+    keeps_layout = True
+
+    def output_type(self, declared: type, inputs: dict[str, Any]) -> type:
+        return inputs["stream"].holds
+
+    def process(self, stream: Interleaved) -> Stream:
+        return stream.inner
+
+
+class Delay(Metric):
+    """The delay that interleaving adds, at the sender and the receiver together."""
+
+    def process(self, stream: Interleaved) -> Counts:
+        return Counts(Tally(1000 * stream.delays(), np.ones(len(stream.ids)), "ms", "mean"))
