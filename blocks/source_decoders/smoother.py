@@ -11,6 +11,7 @@ from ..streams import Candidates, Features, JointGmm, Stream
 from .decoders import ModelDecoder, informative
 from .dequantize import Dequantize
 from .estimates import cells
+from .familiarity import familiar
 from .output import quantizer_of, valid
 from .tables import tables_of
 from .trellis import posteriors
@@ -27,6 +28,9 @@ class Smoother(ModelDecoder):
     the last frame's candidates with its probability, so with no lookahead it is the exact forward
     filter. It learns its own mixture, of quantized frames. A frame with no list is interpolated,
     and the frames on its two sides do not inform each other.
+
+    With the whole utterance to wait for, it also favours candidates that are like the speaker's
+    other frames.
     """
 
     lookahead: int | None = Field(
@@ -66,6 +70,9 @@ class Smoother(ModelDecoder):
             shares = posteriors(bounds, points, known, tables, lookahead, self.beam)
             frames = Stream(ids=("",) * (end - first), offsets=bounds)
             values[first:end] = frames.sums(shares[:, None] * points)
+            if self.lookahead is None:
+                shares = familiar(shares, points, bounds, values[first:end], model)
+                values[first:end] = frames.sums(shares[:, None] * points)
         return values
 
 

@@ -8,6 +8,7 @@ from scipy.stats import multivariate_normal
 
 from fadeline.blocks.mixtures import moments
 from fadeline.blocks.source_decoders import Mmse, Smoother
+from fadeline.blocks.source_decoders.familiarity import KERNEL, POWER, familiar
 from fadeline.blocks.streams import JointGmm
 
 from .test_source_decoders import codebook, stream
@@ -34,12 +35,11 @@ def brute_force(candidates, t, last):
     return weighted / total
 
 
-@pytest.mark.parametrize("lookahead", [0, 1, 2, None])
+@pytest.mark.parametrize("lookahead", [0, 1, 2, 99])
 def test_every_lookahead_is_exact(lookahead):
     candidates = stream(QUANTIZER, [6], [2, 3, 2, 2, 1, 2])
     found = Smoother(lookahead=lookahead).process(candidates, QUANTIZER.source).values
-    reach = 5 if lookahead is None else lookahead
-    expected = [brute_force(candidates, t, min(t + reach, 5)) for t in range(6)]
+    expected = [brute_force(candidates, t, min(t + lookahead, 5)) for t in range(6)]
     np.testing.assert_allclose(found, expected, atol=1e-4)
 
 
@@ -57,6 +57,18 @@ def test_after_a_sure_frame_the_filter_is_the_papers_mmse_decoder():
     candidates = stream(QUANTIZER, [40], [1, 8] * 20)
     found = Smoother(lookahead=0).process(candidates, QUANTIZER.source)
     np.testing.assert_allclose(found.values, Mmse().process(candidates).values, atol=1e-4)
+
+
+def test_familiarity_is_a_kernel_density_of_the_other_frames():
+    rng, model = np.random.default_rng(0), QUANTIZER.source
+    points, shares = rng.normal(size=(18, 2)), rng.dirichlet([9, 9], 9)
+    means = np.einsum("tc,tck->tk", shares, points.reshape(9, 2, 2))
+    found = familiar(shares.ravel(), points, 2 * np.arange(10), means, model).reshape(9, 2)
+    kernel = KERNEL * np.average(model.covariances[:, :2, :2], 0, model.weights)
+    for t, own in enumerate(points.reshape(9, 2, 2)):
+        others = [multivariate_normal(means[s], kernel) for s in range(9) if abs(s - t) > 1]
+        expected = shares[t] * sum(other.pdf(own) for other in others) ** POWER
+        np.testing.assert_allclose(found[t], expected / expected.sum(), rtol=1e-4)
 
 
 def test_a_gap_gets_the_mean_of_a_first_order_process():

@@ -1,0 +1,43 @@
+"""A speaker makes the same sounds again, which a model of all speakers cannot know."""
+
+import numpy as np
+
+from ..mixtures import marginal
+from ..streams import JointGmm
+
+SPAN = 200
+"""Frames are compared with those up to between one and two of these away."""
+KERNEL, POWER = 0.3, 0.25
+"""The kernel's share of a cluster's usual covariance, and the power that its density gets."""
+_LIKELY = 1e-3
+
+
+def familiar(
+    shares: np.ndarray, points: np.ndarray, bounds: np.ndarray, means: np.ndarray, model: JointGmm
+) -> np.ndarray:
+    """One utterance's candidates' shares, weighed by a kernel density of its other frames' means.
+
+    A frame's neighbours are left out, as they have had their say.
+    """
+    sizes, (weights, _, covariances) = np.diff(bounds), marginal(model)
+    white = np.linalg.inv(np.linalg.cholesky(KERNEL * np.tensordot(weights, covariances, 1))).T
+    frame, known = np.arange(len(sizes)).repeat(sizes), np.flatnonzero(sizes)
+    doubtful = np.flatnonzero((shares > _LIKELY) & (shares < 1 - _LIKELY))
+    shares = shares.copy()
+    for start in range(0, len(sizes), SPAN):
+        own = doubtful[slice(*np.searchsorted(frame[doubtful], [start, start + SPAN]))]
+        others = known[slice(*np.searchsorted(known, [start - SPAN, start + 2 * SPAN]))]
+        if len(own) and len(others) > 3:
+            x, y = (
+                (points[own] - means[others[0]]) @ white,
+                (means[others] - means[others[0]]) @ white,
+            )
+            logs = (x @ y.T - np.vecdot(y, y) / 2).astype(np.float32)
+            logs[abs(frame[own, None] - others) <= 1] = -np.inf
+            peak = logs.max(axis=1)
+            density = np.log(np.exp(logs - peak[:, None]).sum(axis=1)) + peak - np.vecdot(x, x) / 2
+            # Each frame's doubtful candidates keep the share that they have between them.
+            place, favour = frame[own] - start, shares[own] * np.exp(POWER * density.clip(-1000))
+            scale = np.bincount(place, shares[own])[place] / np.bincount(place, favour)[place]
+            shares[own] = favour * scale
+    return shares

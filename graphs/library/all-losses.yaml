@@ -1,0 +1,33 @@
+# Run this with --pool losses --baseline rho.
+title: Our receiver against ρ-WVR, on the 14 lossy channels of Bernard and Alwan's Table 3
+vars:
+  corpus: synthetic
+nodes:
+  speech:   {block: corpus, source: $corpus}
+  plp:      {block: plp, in: speech.audio}
+  channel:  {block: gilbert, in: plp, p_gb: 0.025, p_bg: 0.2}
+  centre:   {block: normalize, in: channel}
+  conceal:  {block: repeat, in: centre}
+  dynamic:  {block: deltas, in: conceal}
+  heard:    {block: wvr, in: {features: dynamic, words: speech.words}}
+  accuracy: {block: word_accuracy, in: {reference: speech.words, test: heard}}
+sweep:
+  losses:
+    0.1:    {channel: {block: erasure, p: 0.1}}
+    0.2:    {channel: {block: erasure, p: 0.2}}
+    0.3:    {channel: {block: erasure, p: 0.3}}
+    0.4:    {channel: {block: erasure, p: 0.4}}
+    0.5:    {channel: {block: erasure, p: 0.5}}
+    0.6:    {channel: {block: erasure, p: 0.6}}
+    2.5/20: {channel.p_gb: 0.025, channel.p_bg: 0.2}
+    2.5/15: {channel.p_gb: 0.025, channel.p_bg: 0.15}
+    5/20:   {channel.p_gb: 0.05, channel.p_bg: 0.2}
+    2.5/10: {channel.p_gb: 0.025, channel.p_bg: 0.1}
+    1.25/5: {channel.p_gb: 0.0125, channel.p_bg: 0.05}
+    5/15:   {channel.p_gb: 0.05, channel.p_bg: 0.15}
+    10/20:  {channel.p_gb: 0.1, channel.p_bg: 0.2}
+    5/10:   {channel.p_gb: 0.05, channel.p_bg: 0.1}
+  receiver:
+    rho:  {conceal.weights: rho}
+    best: {dynamic: {block: reconstruct, in: centre}}
+stop: {passes: 8}
