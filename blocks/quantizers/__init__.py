@@ -2,6 +2,7 @@
 
 from .assignment import AssignIndices
 from .gmm import GmmQuantizer
+from .lattice import LatticeQuantizer
 from .vq import Vq
 
-__all__ = ["AssignIndices", "GmmQuantizer", "Vq"]
+__all__ = ["AssignIndices", "GmmQuantizer", "LatticeQuantizer", "Vq"]

@@ -1,5 +1,5 @@
-# One mixture serves every rate, so this trains once.
-title: Log spectral distortion of the GMM quantizer, by bits in 25 ms
+# One model serves every rate, so each method trains once.
+title: Log spectral distortion of two quantizers, by bits in 25 ms
 vars:
   corpus: synthetic
   bits: 24
@@ -11,3 +11,6 @@ nodes:
   lsd:       {block: lsd, in: {reference: lsf, test: decoded}}
 sweep:
   bits: [8, 12, 16, 20, 24, 28, 32, 40, 48]
+  method:
+    gmm:     {}
+    lattice: {quantizer: {block: lattice_quantizer, bits: $bits}}

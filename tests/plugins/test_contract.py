@@ -15,6 +15,7 @@ NEEDED = {
     "gmm_quantizer": {"clusters": 2},
     "htk_corpus": {"source": "."},
     "index_errors": {"erased": 0.2, "undetected": 0.2},
+    "lattice_quantizer": {"clusters": 2},
     "linear_code": {"n": 10},
     "random_bits": {"k": 5},
     "rayleigh": {"es_n0_db": 1},
