@@ -33,6 +33,10 @@ def test_unseen_speakers(shared):
     corpus = shared / "speech" / "an4-digits"
     found = figures("independent-loss", "accuracy", corpus=corpus, loss=0, receiver="rho")
     assert found["0", "rho"] >= 94.7
+    settings = {"corpus": corpus, "stop.passes": 2}
+    rows = run("all-losses", settings, workers=1, pool="losses", baseline="rho").rows
+    gain = [row for row in rows if row.metric == "accuracy.difference"][-1]
+    assert gain.low > 0
 
 
 @pytest.mark.parametrize("form", ["table", "csv", "json"])
@@ -65,6 +69,7 @@ def test_gmm_erasure_on_real_speech(shared):
     assert added["ml"] <= 0.39
     assert added["mmse"] <= 0.37
     assert min(added["lp"], added["gmm-p"]) > 2
+    assert added["smoother"] <= added["mmse"] / 2
 
 
 def test_mmse_beats_prediction_past_the_reach_of_reed_solomon():
@@ -81,5 +86,5 @@ def test_a_channel_that_erases_everything():
 
 
 def test_distortion_falls_with_the_rate():
-    found = list(figures("rate-distortion", "lsd").values())
+    found = list(figures("rate-distortion", "lsd", method="gmm").values())
     assert found == sorted(found, reverse=True)
