@@ -1,6 +1,5 @@
 """Time Fadeline beside its peers: `python -m benchmarks DATA [NAME]...`."""
 
-import os
 from importlib import import_module
 from pathlib import Path
 
@@ -8,7 +7,7 @@ import click
 from rich.console import Console
 from rich.table import Table
 
-from .measure import MissingPeer
+from .measure import MissingPeer, one_thread
 
 NAMES = sorted({path.stem for path in Path(__file__).parent.glob("[a-z]*.py")} - {"measure"})
 
@@ -18,10 +17,7 @@ NAMES = sorted({path.stem for path in Path(__file__).parent.glob("[a-z]*.py")} -
 @click.argument("names", nargs=-1, type=click.Choice(NAMES))
 def main(data: Path, names: tuple[str, ...]) -> None:
     """Run the benchmarks on the speech under DATA, the test data folder."""
-    # Set before NumPy loads, and inherited by the peers: one thread and the same BLAS for all.
-    os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1", MKL_NUM_THREADS="1")
-    for setting in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):
-        os.environ.pop(setting, None)
+    one_thread()
     table = Table("Job", "Fadeline", "Peer", "Ratio", "Target", "Agreement", box=None)
     for name in names or NAMES:
         try:
@@ -29,8 +25,8 @@ def main(data: Path, names: tuple[str, ...]) -> None:
                 ratio = row.peer_seconds / row.our_seconds
                 table.add_row(
                     row.job,
-                    f"{row.work / row.our_seconds:,.0f} {row.unit}/s",
-                    f"{row.peer}: {row.work / row.peer_seconds:,.0f}",
+                    f"{row.work / row.our_seconds:,.0f} {row.unit}/s" if row.work else "",
+                    row.peer + f": {row.work / row.peer_seconds:,.0f}" * bool(row.work),
                     f"{ratio:.2f}×",
                     f"{row.target:.3g}× {'met' if ratio >= row.target else 'MISSED'}",
                     row.agreement,

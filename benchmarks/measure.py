@@ -1,5 +1,6 @@
 """How every benchmark times its two sides and reports them."""
 
+import os
 import resource
 import shutil
 import time
@@ -25,6 +26,13 @@ class Row(NamedTuple):
 
 class MissingPeer(Exception):
     """The peer, or the data, is not installed."""
+
+
+def one_thread() -> None:
+    """Call before NumPy loads. Peers inherit it: one thread and the same BLAS for all."""
+    os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1", MKL_NUM_THREADS="1")
+    for setting in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):
+        os.environ.pop(setting, None)
 
 
 def program(name: str) -> str:

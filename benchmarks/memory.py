@@ -1,15 +1,13 @@
 """Peak memory at ten times the test speech, and at ten times the passes."""
 
 import csv
-import os
-import subprocess
-import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
 from fadeline.blocks.speech import librispeech
 
+from .growth.graphs import command
 from .measure import Row
 
 
@@ -21,7 +19,7 @@ def rows(data: Path) -> Iterator[Row]:
         usual = _peak(small, 4)
         for job, peak in ("speech", _peak(large, 4)), ("passes", _peak(small, 40)):
             both = f"{peak:.0f} MB against {usual:.0f} MB"
-            yield Row(f"Memory at 10× the {job}", "1×", 1, "", peak, usual, 0.9, both)
+            yield Row(f"Memory at 10× the {job}", "itself at 1×", 0, "", peak, usual, 0.9, both)
 
 
 def _corpus(recordings: list, folder: Path, copies: int) -> Path:
@@ -39,9 +37,5 @@ def _corpus(recordings: list, folder: Path, copies: int) -> Path:
 
 def _peak(corpus: Path, passes: int) -> float:
     """Megabytes, with all work in one process."""
-    command = [sys.executable, "-m", "fadeline.runner", "run", "gmm-erasure", "--workers", "1"]
-    command += ["--set", f"corpus={corpus}", "--set", f"stop.passes={passes}", "--set", "excess=1"]
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0
-    return usage.ru_maxrss / 1024
+    settings = [f"corpus={corpus}", f"stop.passes={passes}", "excess=1"]
+    return command(["run", "gmm-erasure", "--workers=1", *(f"--set={s}" for s in settings)], {})[1]

@@ -28,7 +28,7 @@ def check_block(block: Block, **inputs: Stream) -> None:
         items = list(block.catalog().test[:3])
         _check_source(block, _processor(block, None), items)
         return
-    streams, process = _accepted(block, inputs)
+    streams, process = accepted(block, inputs)
     before = _flat(streams)
     first = _flat(process(streams))
     process({port: picked(stream, [1]) for port, stream in streams.items()})
@@ -70,8 +70,8 @@ def _check_source(block: Source, process: Process, items: list[Any]) -> None:
         _require(_close(last, _utterance(process(items[-1:]), 0)), "lets items affect each other")
 
 
-def _accepted(block: Block, given: Streams) -> tuple[Streams, Process]:
-    """The first samples that the block does not refuse."""
+def accepted(block: Block, given: Streams) -> tuple[Streams, Process]:
+    """The first samples that the block does not refuse, and the block ready to process them."""
     ports, choices = ports_of(type(block)), {}
     for port, kinds in ports.inputs.items():
         choices[port] = [given[port]] if port in given else []

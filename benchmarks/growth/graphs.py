@@ -1,0 +1,42 @@
+"""Every shipped graph's seconds of wall time, with its defaults and a worker for each core."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from fadeline.graphs import shipped
+from fadeline.runner import run
+
+# A child's peak counts its parent's memory too, so the parent must be small.
+_WATCHER = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
+
+
+def table(data: Path) -> Iterator[list[str]]:
+    yield ["Graph", "Cold", "Warm", "From Python", "`check`", "Peak MB"]
+    for name in shipped():
+        with tempfile.TemporaryDirectory() as folder:
+            caches = {"FADELINE_CACHE": folder, "NUMBA_CACHE_DIR": folder}
+            (cold, peak), (warm, _) = (command(["run", name], caches) for _ in range(2))
+            os.environ.update(caches)
+            start = time.perf_counter()
+            run(name, progress=False)
+            seconds = cold, warm, time.perf_counter() - start, command(["check", name], caches)[0]
+            yield [name, *(f"{each:.1f}" for each in seconds), f"{peak:.0f}"]
+            for variable in caches:
+                del os.environ[variable]
+
+
+def command(words: list[str], environment: dict[str, str]) -> tuple[float, float]:
+    """Seconds, and the megabytes of the largest process."""
+    program = [sys.executable, "-c", _WATCHER, sys.executable, "-m", "fadeline.runner", *words]
+    start = time.perf_counter()
+    done = subprocess.run(program, env=os.environ | environment, capture_output=True, check=True)
+    return time.perf_counter() - start, int(done.stdout) / 1024
