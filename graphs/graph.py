@@ -14,6 +14,7 @@ from .conditions import conditions_of
 from .document import Place, Text, adopt, as_yaml, read, show
 from .drafts import NODE_KEYS, fill
 from .faults import Faults
+from .labels import describe
 from .nesting import MAX_NODES
 from .overrides import drafts_at
 from .parameters import construct
@@ -58,40 +59,6 @@ class Graph:
     text: str
     """Its YAML. With the `settings`, as `--set` takes them, this repeats it."""
     settings: dict[str, str]
-
-
-def select(axes: dict[str, list[str]], given: Mapping[str, Any] | str) -> dict[str, str]:
-    """Labels from a mapping or from `axis=label,...`. One that a single axis has needs no axis."""
-    if isinstance(given, str):
-        parts = [part.partition("=") for part in given.split(",") if part.strip()]
-        given = {
-            left.strip() if equals else _axis_of(left.strip(), axes): (right or left).strip()
-            for left, equals, right in parts
-        }
-    for axis, label in given.items():
-        if axis not in axes:
-            raise BadInput(f"There is no axis '{axis}'. {suggest(axis, axes)}")
-        if str(label) not in axes[axis]:
-            raise BadInput(f"'{axis}' has no label '{label}'. {suggest(str(label), axes[axis])}")
-    return {axis: str(label) for axis, label in given.items()}
-
-
-def one_point(axes: dict[str, list[str]], given: Mapping[str, Any] | str) -> dict[str, str]:
-    """As `select`, and an axis that is left out takes its last label."""
-    return {axis: labels[-1] for axis, labels in axes.items()} | select(axes, given)
-
-
-def _axis_of(label: str, axes: dict[str, list[str]]) -> str:
-    owners = [axis for axis, labels in axes.items() if label in labels]
-    if len(owners) != 1:
-        choices = [f"{axis}={each}" for axis, labels in axes.items() for each in labels]
-        raise BadInput(f"'{label}' is not the label of one axis. {suggest(label, choices)}")
-    return owners[0]
-
-
-def describe(labels: Mapping[str, str]) -> str:
-    """A point as it is named in messages."""
-    return ", ".join(f"{axis}={label}" for axis, label in labels.items())
 
 
 def load(graph: str | Path | Mapping[str, Any], settings: Mapping[str, Any] | None = None) -> Graph:

@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from fadeline.blocks import BadInput
 from fadeline.graphs import Graph, load
-from fadeline.graphs.graph import one_point, select
+from fadeline.graphs.labels import one_point, select
 
 from .analysis import axes_of
 from .database import Damaged, connect

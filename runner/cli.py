@@ -92,7 +92,8 @@ def _result_options(command: Callable[..., None]) -> Callable[..., None]:
 @click.option("--utterance", "utterances", metavar="ID", multiple=True, help="Draw and probe this.")
 def run(graph: str, settings: dict[str, str], form: str, edges: str | None, **options: Any) -> None:
     """Run GRAPH, a file or a shipped name, and print its results."""
-    from fadeline.graphs.graph import load, select
+    from fadeline.graphs import load
+    from fadeline.graphs.labels import select
 
     from . import api, output
 

@@ -8,7 +8,7 @@ from fadeline.blocks import BadInput, Features
 from fadeline.blocks.errors import suggest
 from fadeline.blocks.speech.htk import htk_bytes
 from fadeline.graphs import Graph, Wire
-from fadeline.graphs.graph import one_point
+from fadeline.graphs.labels import one_point
 
 from .files import safe_name, write
 from .formats import as_csv

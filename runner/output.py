@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from fadeline.graphs.graph import select
+from fadeline.graphs.labels import select
 
 from .api import Interrupted
 from .formats import as_csv, as_json

@@ -10,7 +10,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from fadeline.graphs.graph import describe
+from fadeline.graphs.labels import describe
 
 from .analysis import DIFFERENCE, Row
 from .edges import Trace

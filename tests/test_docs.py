@@ -11,14 +11,17 @@ import pytest
 ROOT = Path(__file__).parents[1]
 
 
-@pytest.mark.parametrize("name", ["swap-a-decoder", "write-a-block", "run-a-comparison"])
-def test_a_tutorial_can_be_followed(tmp_path, name):
-    text = (ROOT / f"docs/tutorials/{name}.md").read_text("utf-8")
+PAGES = [*sorted(ROOT.glob("docs/tutorials/*.md")), ROOT / "docs/architecture.md"]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_a_tutorial_can_be_followed(tmp_path, page):
+    text = page.read_text("utf-8")
     commands, path = "", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    for file, kind, code in re.findall(r"(?s)(?:as `([^`]+)`:\n\n)?```(\w+)\n(.*?)```", text):
+    for file, kind, code in re.findall(r"(?s)(?:as `([^`]+)`:\n\n)?```(\w*)\n(.*?)```", text):
         if kind == "sh":
             commands += code
-        else:
+        elif file:
             (tmp_path / file).write_text(code, "utf-8")
     options = {"cwd": tmp_path, "env": os.environ | {"PATH": path}, "text": True}
     done = subprocess.run(["bash", "-ec", commands], capture_output=True, **options)

@@ -41,12 +41,7 @@ class Companders(Quantizer):
 
     def points(self, indices: np.ndarray) -> np.ndarray:
         """The code points, (indices, width). As LSFs they may be out of order."""
-        indices = np.array(indices, np.int64)
-        if len(indices) and not 0 <= indices.min() <= indices.max() < self.size:
-            raise ValueError(
-                f"indices must lie from 0 to {self.size - 1}, "
-                f"but run from {indices.min()} to {indices.max()}"
-            )
+        indices = self.used(indices)
         return _points(indices, self.firsts, self.means, self.axes, self.levels, self.ladders)
 
     def log_volumes(self, indices: np.ndarray, points: np.ndarray) -> np.ndarray:

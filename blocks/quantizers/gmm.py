@@ -41,14 +41,7 @@ class GmmQuantizer(Block):
     def process(self, features: Features, model: JointGmm) -> Indices:
         require_quantizable(features, model)
         quantizer = design(model, self.bits, features.kind)
-        return Indices(
-            ids=features.ids,
-            offsets=features.offsets,
-            k=self.bits,
-            period=features.period,
-            quantizer=quantizer,
-            indices=encode(quantizer, features.values),
-        )
+        return Indices.of(features, quantizer, encode(quantizer, features.values))
 
 
 def require_quantizable(features: Features, model: JointGmm) -> None:

@@ -62,14 +62,7 @@ class LatticeQuantizer(Block):
         self.layout({"features": features.layout()})
         require_quantizable(features, model.source)
         quantizer = design(model, self.bits, features.kind)
-        return Indices(
-            ids=features.ids,
-            offsets=features.offsets,
-            k=self.bits,
-            period=features.period,
-            quantizer=quantizer,
-            indices=encode(quantizer, features.values),
-        )
+        return Indices.of(features, quantizer, encode(quantizer, features.values))
 
 
 def _metrics(mixture: Mixture, x: np.ndarray, kind: str) -> np.ndarray:

@@ -65,12 +65,7 @@ class Lattices(Quantizer):
 
     def points(self, indices: np.ndarray) -> np.ndarray:
         """The code points, (indices, width)."""
-        indices = np.array(indices, np.int64)
-        if len(indices) and not 0 <= indices.min() <= indices.max() < self.size:
-            raise ValueError(
-                f"indices must lie from 0 to {self.size - 1}, "
-                f"but run from {indices.min()} to {indices.max()}"
-            )
+        indices = self.used(indices)
         points = np.empty((len(indices), self.width))
         for first in range(0, len(points), _POINTS_AT_ONCE):
             rows = slice(first, first + _POINTS_AT_ONCE)

@@ -1,10 +1,12 @@
 """Quantizer indices."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
 from ..layout import Layout
+from .features import Features
 from .quantizer import Quantizer
 from .stream import Ratio, Stream, Summary
 
@@ -49,6 +51,12 @@ class Indices(Coded):
 
     indices: np.ndarray
     """(frames,) int64."""
+
+    @classmethod
+    def of(cls, features: Features, quantizer: Quantizer, indices: np.ndarray) -> Self:
+        """What a quantizer made of these features."""
+        sent = {name: getattr(features, name) for name in ("ids", "offsets", "period")}
+        return cls(**sent, k=quantizer.bits, quantizer=quantizer, indices=indices)
 
     def summary(self) -> Summary:
         return super().summary() | self.bit_rate(self.k)

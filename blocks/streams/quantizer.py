@@ -36,6 +36,16 @@ class Quantizer:
     predictive: bool = False
     """An index has no fixed value: only `decode` can be used."""
 
+    def used(self, indices: np.ndarray) -> np.ndarray:
+        """A copy as int64, for a kernel that cannot check them. Refuses any that is never sent."""
+        indices = np.array(indices, np.int64)
+        if len(indices) and not 0 <= indices.min() <= indices.max() < self.size:
+            raise ValueError(
+                f"indices must lie from 0 to {self.size - 1}, "
+                f"but run from {indices.min()} to {indices.max()}"
+            )
+        return indices
+
     def points(self, indices: np.ndarray) -> np.ndarray:
         """The code point X of each index, (indices, width)."""
         raise NotImplementedError

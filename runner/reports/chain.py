@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from matplotlib.figure import Figure
 
-from fadeline.graphs.graph import describe
+from fadeline.graphs.labels import describe
 
 from ..probes import Probe
 from .drawing import Picture, finished, short

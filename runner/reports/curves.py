@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 from fadeline.graphs import Published
-from fadeline.graphs.graph import describe
+from fadeline.graphs.labels import describe
 
 from ..analysis import ALL, DIFFERENCE, Row
 from ..results import Results

@@ -3,7 +3,7 @@
 from matplotlib.figure import Figure
 from matplotlib.patches import FancyBboxPatch
 
-from fadeline.graphs.graph import describe
+from fadeline.graphs.labels import describe
 
 from ..analysis import ALL
 from ..edges import Trace

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import jinja2
 
-from fadeline.graphs.graph import describe
+from fadeline.graphs.labels import describe
 
 from ..formats import as_csv
 from ..probes import Probe

@@ -1,0 +1,41 @@
+"""Naming points by the labels of their axes."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from fadeline.blocks import BadInput
+from fadeline.blocks.errors import suggest
+
+
+def select(axes: dict[str, list[str]], given: Mapping[str, Any] | str) -> dict[str, str]:
+    """Labels from a mapping or from `axis=label,...`. One that a single axis has needs no axis."""
+    if isinstance(given, str):
+        parts = [part.partition("=") for part in given.split(",") if part.strip()]
+        given = {
+            left.strip() if equals else _axis_of(left.strip(), axes): (right or left).strip()
+            for left, equals, right in parts
+        }
+    for axis, label in given.items():
+        if axis not in axes:
+            raise BadInput(f"There is no axis '{axis}'. {suggest(axis, axes)}")
+        if str(label) not in axes[axis]:
+            raise BadInput(f"'{axis}' has no label '{label}'. {suggest(str(label), axes[axis])}")
+    return {axis: str(label) for axis, label in given.items()}
+
+
+def one_point(axes: dict[str, list[str]], given: Mapping[str, Any] | str) -> dict[str, str]:
+    """As `select`, and an axis that is left out takes its last label."""
+    return {axis: labels[-1] for axis, labels in axes.items()} | select(axes, given)
+
+
+def _axis_of(label: str, axes: dict[str, list[str]]) -> str:
+    owners = [axis for axis, labels in axes.items() if label in labels]
+    if len(owners) != 1:
+        choices = [f"{axis}={each}" for axis, labels in axes.items() for each in labels]
+        raise BadInput(f"'{label}' is not the label of one axis. {suggest(label, choices)}")
+    return owners[0]
+
+
+def describe(labels: Mapping[str, str]) -> str:
+    """A point as it is named in messages."""
+    return ", ".join(f"{axis}={label}" for axis, label in labels.items())

@@ -1,0 +1,36 @@
+"""What a command does not do."""
+
+import subprocess
+import sys
+
+import pytest
+
+WATCH = """
+import sys
+from numba.core import event
+from fadeline.runner.cli import main
+
+with event.install_recorder("numba:compile") as recorder:
+    main(sys.argv[1:], standalone_mode=False)
+print(len(recorder.buffer))
+"""
+
+
+def python(*words):
+    return subprocess.run([sys.executable, *words], capture_output=True, text=True, check=True)
+
+
+def test_help_imports_no_numerical_library():
+    assert "numpy" not in python("-X", "importtime", "-m", "fadeline.runner", "--help").stderr
+
+
+@pytest.mark.parametrize("words", [["blocks"], ["check", "fading"], ["check", "erasure-codes"]])
+def test_looking_compiles_nothing(words, tmp_path, monkeypatch):
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
+    assert python("-c", WATCH, *words).stdout.split()[-1] == "0"
+
+
+def test_a_warm_run_neither_compiles_nor_trains():
+    words = ["run", "gmm-erasure", "--set=excess=1", "--set=stop.passes=1", "--workers=1"]
+    _, warm = (python("-c", WATCH, *words) for _ in range(2))
+    assert (warm.stdout.split()[-1], warm.stderr.split(":")[0].strip()) == ("0", "Sweep")
