@@ -10,7 +10,7 @@ from functools import cache
 from importlib.metadata import packages_distributions, version
 from importlib.util import find_spec
 from pathlib import Path
-from types import CodeType, FunctionType, MappingProxyType, MethodType, ModuleType
+from types import CodeType, FunctionType, MappingProxyType, MethodType, ModuleType, NoneType
 from typing import Any
 
 import numpy as np
@@ -22,6 +22,7 @@ from fadeline.plugins import files
 from .digests import digest, digest_arrays, digest_files
 
 LIBRARIES = ("fadeline", "numpy", "scipy", "numba", "soundfile", "soxr", "rapidfuzz")
+_PLAIN = (str, int, float, bytes, Path, NoneType)
 _MAIN = {"__main__"}
 _SETTLED = {*_MAIN, "pydantic", *LIBRARIES, *sys.stdlib_module_names}
 _distributions = cache(packages_distributions)
@@ -51,13 +52,13 @@ def digest_code(block: type[Block]) -> str:
         base for base in block.__mro__ if base.__module__.partition(".")[0] not in _SETTLED - _MAIN
     ]
     roots = [root for b in own if b.__module__ not in _MAIN for root in _roots(b.__module__)]
-    loaded = [list(_as_loaded(base, base.__module__, set())) for base in own]
+    loaded = [list(_as_loaded(base, base.__module__)) for base in own]
     return digest(block.__qualname__, _built_in(), _with_imports(roots), loaded)
 
 
 def digest_value(value: Any) -> str:
     """Of a parameter that is no plain data, such as a function or one of the user's objects."""
-    return digest(list(_as_loaded(value, getattr(value, "__module__", ""), set())))
+    return digest(list(_as_loaded(value, _module(value) or "__main__")))
 
 
 @cache
@@ -103,35 +104,50 @@ def _imports(code: CodeType) -> Iterator[str]:
         yield from (op.argval for op in dis.get_instructions(part) if op.opname == "IMPORT_NAME")
 
 
-def _as_loaded(value: Any, home: str, seen: set[int]) -> Iterator[str]:
-    """The bytecode of a class or function from `home`, and all that it refers to.
+def _as_loaded(root: Any, home: str) -> Iterator[str]:
+    """The bytecode of a class or function from `home` or a script, and all that it refers to.
 
     Files alone would miss a notebook's cells, and a module edited since it was imported.
     """
-    if isinstance(value, str | int | float | bytes | Path | None):
-        yield repr(value)
-    elif isinstance(value, set | frozenset):
-        yield from sorted(digest(list(_as_loaded(item, home, set(seen)))) for item in value)
-    elif id(value) in seen:
-        return
-    elif isinstance(value, ModuleType | type | FunctionType) and _module(value) != home:
-        yield digest(getattr(value, "__qualname__", ""), _with_imports([], [_module(value)]))
-        # A library's decorator may hold the user's function.
-        cells = [cell.cell_contents for cell in getattr(value, "__closure__", None) or ()]
-        held = [c for c in cells if isinstance(c, FunctionType) and c.__module__ == home]
-        yield from _as_loaded(held, home, seen | {id(value)})
-    else:
-        # Code is described once. Data is only kept from leading back into itself.
-        seen |= {id(value)} if isinstance(value, type | FunctionType) else set()
-        inside = {id(value)} - seen
-        seen |= inside
-        for part in _parts(value):
-            yield from _as_loaded(part, home, seen)
-        seen -= inside
+    homes, stack = {home, *_MAIN, *files.sources}, [root]
+    # Each object is kept, so that no other takes its id.
+    seen: dict[int, tuple[int, Any]] = {}
+    while stack:
+        value = stack.pop()
+        if isinstance(value, _PLAIN):
+            yield repr(value)
+        elif id(value) in seen:
+            yield f"@{seen[id(value)][0]}"
+        else:
+            seen[id(value)] = len(seen), value
+            parts = _parts(value) if _module(value) in (None, *homes) else _foreign(value, homes)
+            yield f"{type(value).__name__} of {len(parts)}"
+            stack += parts
 
 
-def _module(value: Any) -> str:
-    return value.__name__ if isinstance(value, ModuleType) else value.__module__ or ""
+def _foreign(value: Any, homes: set[str]) -> list[Any]:
+    """A library's code is known by its files, but a function of it may hold something of ours."""
+    held = [*_cells(value), *(getattr(value, "__defaults__", None) or ())]
+    ours = [
+        each for each in held if isinstance(each, (*_PLAIN, np.ndarray)) or _module(each) in homes
+    ]
+    library = digest(_with_imports([], [_module(value) or ""]))
+    return [getattr(value, "__qualname__", ""), library, *ours]
+
+
+def _cells(value: Any) -> list[Any]:
+    found = []
+    for cell in (value.__closure__ or ()) if isinstance(value, FunctionType) else ():
+        with suppress(ValueError):  # Its variable has no value yet.
+            found.append(cell.cell_contents)
+    return found
+
+
+def _module(value: Any) -> str | None:
+    """Of a module, class or function."""
+    if isinstance(value, ModuleType):
+        return value.__name__
+    return value.__module__ or "" if isinstance(value, type | FunctionType) else None
 
 
 def _parts(value: Any) -> list[Any]:
@@ -139,6 +155,8 @@ def _parts(value: Any) -> list[Any]:
         return list(value)
     if type(value) in (dict, MappingProxyType):
         return list(value.items())
+    if type(value) in (set, frozenset):
+        return sorted(value, key=repr)
     if isinstance(value, np.ndarray) and not value.dtype.hasobject:
         return [digest_arrays(value)]
     if isinstance(value, CodeType):
@@ -146,10 +164,9 @@ def _parts(value: Any) -> list[Any]:
         return [value.co_code, value.co_names, value.co_consts, imported]
     if isinstance(value, FunctionType):
         used = [value.__globals__.get(name) for c in _nested(value.__code__) for name in c.co_names]
-        cells = [cell.cell_contents for cell in value.__closure__ or ()]
         if "registry" in vars(value):  # as in singledispatch, whose cells hold a cache
             return [value.registry]  # type: ignore[attr-defined]
-        return [value.__code__, value.__defaults__, value.__kwdefaults__, cells, used]
+        return [value.__code__, value.__defaults__, value.__kwdefaults__, _cells(value), used]
     if isinstance(value, type):
         own = [
             (name, item)
@@ -161,7 +178,8 @@ def _parts(value: Any) -> list[Any]:
     if isinstance(value, Enum):
         return [value.name, value.value]
     for holder in ("py_func", "__wrapped__", "fget", "attrname"):
-        if inspect.getattr_static(value, holder, None):
+        library = type(value).__module__.partition(".")[0] in _SETTLED - _MAIN
+        if library and inspect.getattr_static(value, holder, None):
             return [getattr(value, "func" if holder == "attrname" else holder)]
     if isinstance(value, MethodType):
         return [value.__func__, value.__self__]

@@ -5,6 +5,7 @@ import io
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -108,10 +109,9 @@ def take(taps: Iterable[Tap], plan: Plan, models: Mapping[str, Any]) -> Iterator
 def _arrays(stream: Stream, place: int) -> dict[str, np.ndarray]:
     """One utterance's rows, and the batch's plain facts, but not the models that travel with it."""
     own = stream.keep(stream.spread(np.arange(len(stream.ids)) == place))
-    arrays: dict[str, np.ndarray] = {}
+    fields = dict(vars(own))
     for name, value in vars(own).items():
         if dataclasses.is_dataclass(value) and value is not getattr(stream, name):
-            arrays |= {f"{name}.{part}": array for part, array in vars(value).items()}
-        elif isinstance(value, np.ndarray | str | int | float) and name != "offsets":
-            arrays[name] = np.asarray(value)
-    return arrays
+            fields |= {f"{name}.{part}": each for part, each in vars(value).items()}
+    plain = {k: np.asarray(v) for k, v in fields.items() if isinstance(v, np.ndarray | str | Real)}
+    return {k: v for k, v in plain.items() if not (k.endswith("offsets") or v.dtype.hasobject)}

@@ -117,8 +117,9 @@ class Interleave(Block):
     """Spread frames, or the symbols or bits of each codeword, over time before a loss channel.
 
     Whole frames that were neighbours are sent about `depth` apart, at a delay of
-    depth × (depth - 1) frames. The parts of a codeword are dealt out over `depth` frames, at a
-    delay of about `depth`. Put `deinterleave` after the channel.
+    depth × (depth - 1) frames. The parts of a codeword are dealt out over `depth` frames, or as
+    many as it has parts if those are fewer, at a delay of about that. Put `deinterleave` after
+    the channel.
     """
 
     depth: int = Field(4, ge=1, le=1000, description="How far to spread; 1 changes nothing.")

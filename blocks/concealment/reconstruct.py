@@ -28,7 +28,8 @@ class Reconstruct(Block):
     It stands in for a concealer and `deltas` together. Each feature is taken as a Gaussian process
     with the autocorrelation that it has in training. A value, or a slope or acceleration as
     `deltas` would have found it, becomes its conditional mean. Its weight is the share of its
-    variance that the frames explain. Away from any loss, the result is that of `deltas`.
+    variance that the frames explain, and derivatives are then scaled back up towards their variance
+    in training. Away from any loss, the result is that of `deltas`.
     """
 
     width: int = Field(2, ge=1, le=10, description="Frames on each side of a derivative.")
@@ -40,14 +41,13 @@ class Reconstruct(Block):
 
     def fit(self, features: Features) -> Statistics:
         mean = ~features.missing @ features.values.astype(float) / max((~features.missing).sum(), 1)
-        # The taper keeps the estimate a possible autocorrelation, though it is cut short.
-        taper = 1 - (np.arange(LAGS + 1) / LAGS) ** 4
-        return Statistics(mean, autocorrelation(features, LAGS) * taper[:, None])
+        return Statistics(mean, _possible(autocorrelation(features, LAGS)))
 
     def process(self, features: Features, model: Statistics) -> Features:
         slope = np.arange(-self.width, self.width + 1.0)
         slope /= slope @ slope
         taps = [np.pad([1], 2 * self.width), np.pad(slope, self.width), np.convolve(slope, slope)]
+        features = features.lose(features.weights.max(axis=1) == 0)
         plain = Deltas(width=self.width, rule="received").process(features)
         shape = len(features), 3, features.width
         values, weights = (array.reshape(shape).copy() for array in (plain.values, plain.weights))
@@ -66,8 +66,18 @@ class Reconstruct(Block):
         values[near, 0] += model.mean.astype(np.float32)
         # A conditional mean varies less than the derivatives that the recognizer learnt from.
         values[near, 1:] /= np.sqrt(weights[near, 1:].clip(0.2))
+        trust = features.weights.mean(axis=1)
+        trust = (trust[features.last_received()] + trust[features.next_received()]) / 2
+        weights[near] *= trust[near, None, None]
         flat = plain.values.shape
         return plain.replace(values=values.reshape(flat), weights=weights.reshape(flat))
+
+
+def _possible(rho: np.ndarray) -> np.ndarray:
+    """Tapered to zero, and with as much white noise as it takes for its spectrum to be positive."""
+    rho = rho * (1 - (np.arange(LAGS + 1) / LAGS) ** 4)[:, None]
+    rho[1:] /= 1 + (1e-3 - np.fft.hfft(rho, 1024, axis=0).min(axis=0)).clip(0)
+    return rho
 
 
 def _covariances(rho: np.ndarray, taps: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -1,10 +1,20 @@
 """Gaussian mixtures with full covariances: the source model of Subramaniam et al., section 2."""
 
-from .densities import Conditional, Mixture, conditional, linear_predictor, marginal, moments
+from .densities import (
+    Conditional,
+    Gaussians,
+    Mixture,
+    conditional,
+    linear_predictor,
+    marginal,
+    moments,
+    whiteners,
+)
 from .joint import fit_joint, successive_pairs
 
 __all__ = [
     "Conditional",
+    "Gaussians",
     "Mixture",
     "conditional",
     "fit_joint",
@@ -12,4 +22,5 @@ __all__ = [
     "marginal",
     "moments",
     "successive_pairs",
+    "whiteners",
 ]

@@ -31,6 +31,30 @@ class Conditional(NamedTuple):
     """(m, d, d): the Σ_i."""
 
 
+def whiteners(covariances: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Lower triangular whitening matrices, and their log determinants."""
+    white = np.linalg.inv(np.linalg.cholesky(covariances))
+    return white, np.log(np.linalg.diagonal(white)).sum(axis=1)
+
+
+class Gaussians:
+    """A mixture, ready to score many frames."""
+
+    def __init__(self, mixture: Mixture) -> None:
+        white, log_peaks = whiteners(mixture.covariances)
+        self.centre = mixture.weights @ mixture.means
+        shifts = white @ (self.centre - mixture.means)[:, :, None]
+        self.maps = np.concatenate([white, shifts], axis=2).astype(np.float32)
+        self.peaks = (np.log(mixture.weights) + log_peaks)[:, None].astype(np.float32)
+
+    def log_terms(self, y: np.ndarray) -> np.ndarray:
+        """(m, frames): the log of each cluster's weight times its density, up to a constant."""
+        columns = np.ones((y.shape[1] + 1, len(y)), np.float32)
+        columns[:-1] = (y - self.centre).T
+        white = self.maps @ columns
+        return self.peaks - np.einsum("ckf,ckf->cf", white, white) / 2
+
+
 def marginal(joint: JointGmm) -> Mixture:
     """Eq. 4: the density of one frame."""
     d = joint.means.shape[1] // 2

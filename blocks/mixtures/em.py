@@ -7,7 +7,7 @@ products are its moments. So the E step and the M step are one matrix product ea
 import numpy as np
 
 from ..block import Progress
-from .densities import Mixture
+from .densities import Mixture, whiteners
 
 CHUNK = 512
 """Points whose products are held at once, so that they stay in the processor's cache."""
@@ -71,10 +71,10 @@ def em_step(columns: np.ndarray, mixture: Mixture) -> Mixture:
 def _quadratic_forms(mixture: Mixture) -> np.ndarray:
     """(m, d + 1, d + 1): Q_i such that z Q_i z is log α_i N_i(x), up to a constant."""
     weights, means, covariances = mixture
-    inverse = np.linalg.inv(np.linalg.cholesky(covariances))
+    inverse, log_peaks = whiteners(covariances)
     whiten = np.concatenate([-inverse @ means[:, :, None], inverse], axis=2)
     forms = -0.5 * whiten.mT @ whiten
-    forms[:, 0, 0] += np.log(weights) + np.log(np.linalg.diagonal(inverse)).sum(axis=1)
+    forms[:, 0, 0] += np.log(weights) + log_peaks
     return forms
 
 

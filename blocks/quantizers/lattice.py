@@ -6,12 +6,12 @@ from pydantic import Field
 from ..block import Block, Progress
 from ..errors import BadInput
 from ..layout import Layout
-from ..mixtures import Mixture, fit_joint
+from ..mixtures import Gaussians, Mixture, fit_joint
 from ..mixtures.em import fit_mixture
 from ..streams import Features, Indices
 from .gmm import GmmQuantizer, require_quantizable
 from .lattice_search import encode
-from .lattices import Clusters, Gaussians, design
+from .lattices import Clusters, design
 from .warping import error_roots, warp
 
 MOST_BITS_EACH = 8

@@ -4,8 +4,9 @@ import numba
 import numpy as np
 
 from ..frontend.lsf_spectra import spectral_distortion
+from ..mixtures import Gaussians
 from .ellipsoids import BUDGET, cost, number_of
-from .lattices import FLARE, Cells, Gaussians, Lattices, flare
+from .lattices import FLARE, Cells, Lattices, flare
 from .warping import error_roots, warp
 
 CLUSTERS = 8

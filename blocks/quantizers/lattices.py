@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numba
 import numpy as np
 
-from ..mixtures import Mixture, marginal
+from ..mixtures import Gaussians, Mixture, marginal
 from ..streams import JointGmm, Quantizer
 from .allocation import cluster_budgets
 from .ellipsoids import BUDGET, count, largest, point_of, totals
@@ -87,25 +87,6 @@ class Lattices(Quantizer):
             total = np.exp(np.maximum(terms - top, -40)).sum(axis=0)
             volumes[rows] = -top - np.log(total)
         return volumes
-
-
-class Gaussians:
-    """A mixture, ready to score many frames."""
-
-    def __init__(self, mixture: Mixture) -> None:
-        white = np.linalg.inv(np.linalg.cholesky(mixture.covariances))
-        self.centre = mixture.weights @ mixture.means
-        shifts = white @ (self.centre - mixture.means)[:, :, None]
-        self.maps = np.concatenate([white, shifts], axis=2).astype(np.float32)
-        peaks = np.log(mixture.weights) + np.log(np.linalg.diagonal(white)).sum(axis=1)
-        self.peaks = peaks[:, None].astype(np.float32)
-
-    def log_terms(self, y: np.ndarray) -> np.ndarray:
-        """(m, frames): the log of each cluster's weight times its density, up to a constant."""
-        columns = np.ones((y.shape[1] + 1, len(y)), np.float32)
-        columns[:-1] = (y - self.centre).T
-        white = self.maps @ columns
-        return self.peaks - np.einsum("ckf,ckf->cf", white, white) / 2
 
 
 @lru_cache(maxsize=16)

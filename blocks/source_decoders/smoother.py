@@ -26,8 +26,8 @@ class Smoother(ModelDecoder):
 
     This is the forward-backward algorithm. Where `mmse` trusts its last output, it keeps each of
     the last frame's candidates with its probability, so with no lookahead it is the exact forward
-    filter. It learns its own mixture, of quantized frames. A frame with no list is interpolated,
-    and the frames on its two sides do not inform each other.
+    filter. It learns its own mixture of quantized frames, unless they are too coarse or too few. A
+    frame with no list is interpolated, and the frames on its two sides do not inform each other.
 
     With the whole utterance to wait for, it also favours candidates that are like the speaker's
     other frames.
@@ -36,7 +36,7 @@ class Smoother(ModelDecoder):
     lookahead: int | None = Field(
         None, ge=0, description="Later frames to wait for. By default, the whole utterance."
     )
-    beam: int = Field(32, ge=1, le=1024, description="A longer list is cut to its likeliest.")
+    beam: int = Field(32, ge=1, le=256, description="A longer list is cut to its likeliest.")
     clusters: int = Field(64, ge=1, le=1024, description="Most Gaussians in the mixture.")
 
     fit_ignores = ("lookahead", "beam")
@@ -68,12 +68,17 @@ class Smoother(ModelDecoder):
             points, log_volumes = cells(quantizer, lists.indices[own])
             known = np.add(log_volumes, lists.log_likelihoods[own], dtype=float)
             shares = posteriors(bounds, points, known, tables, lookahead, self.beam)
-            frames = Stream(ids=("",) * (end - first), offsets=bounds)
-            values[first:end] = frames.sums(shares[:, None] * points)
+            values[first:end] = _averages(shares, points, bounds)
             if self.lookahead is None:
                 shares = familiar(shares, points, bounds, values[first:end], model)
-                values[first:end] = frames.sums(shares[:, None] * points)
+                values[first:end] = _averages(shares, points, bounds)
         return values
+
+
+def _averages(shares: np.ndarray, points: np.ndarray, bounds: np.ndarray) -> np.ndarray:
+    held = np.flatnonzero(shares)
+    frames = Stream(ids=("",) * (len(bounds) - 1), offsets=np.searchsorted(held, bounds))
+    return frames.sums(shares[held, None] * points[held])
 
 
 def _bridged(

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..mixtures import Conditional, conditional, marginal
+from ..mixtures import Conditional, conditional, marginal, whiteners
 from ..streams import JointGmm
 
 
@@ -37,13 +37,13 @@ def tables_of(joint: JointGmm) -> Tables:
     centre = (weights @ means).astype(np.float32)
     given = conditional(joint)
     alone = Conditional(given.previous, 0 * given.slopes, means, covariances)
-    white_y, log_peaks_y = _whitening(given.previous.covariances)
+    white_y, log_peaks_y = whiteners(given.previous.covariances)
     with np.errstate(divide="ignore"):
         log_weights = np.log(weights)
 
     cases = []
     for density, heeds_y in ((given, 1), (alone, 0)):
-        white_x, log_peaks_x = _whitening(density.covariances)
+        white_x, log_peaks_x = whiteners(density.covariances)
         at_centre = density.slopes @ centre + density.intercepts
         cases.append(
             (
@@ -56,12 +56,6 @@ def tables_of(joint: JointGmm) -> Tables:
             )
         )
     return Tables(centre, *(np.array(pair, np.float32) for pair in zip(*cases, strict=True)))
-
-
-def _whitening(covariances: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Lower triangular whitening matrices, and their log determinants."""
-    white = np.linalg.inv(np.linalg.cholesky(covariances))
-    return white, np.log(np.linalg.diagonal(white)).sum(axis=1)
 
 
 def _times(matrices: np.ndarray, vectors: np.ndarray) -> np.ndarray:

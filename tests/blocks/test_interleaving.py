@@ -8,7 +8,7 @@ from fadeline.blocks.channels import Deinterleave, Delay, Erasure, Interleave
 from fadeline.blocks.codes import RsCode
 from fadeline.blocks.streams import offsets_of
 from fadeline.graphs import load
-from fadeline.runner import run
+from fadeline.runner import report, run
 
 
 def frames(*lengths):
@@ -49,7 +49,7 @@ def test_a_lost_frame_costs_several_codewords_a_part_each(unit):
     assert (finer.values == spread.inner.symbols() * finer.gains).all()
 
 
-def test_it_is_wired_like_any_block_and_check_knows_what_fits():
+def test_it_is_wired_like_any_block_and_check_knows_what_fits(tmp_path):
     nodes = {
         "source": {"block": "random_bits", "k": 8, "runs": 4},
         "code": {"block": "rs_code", "in": "source", "m": 4, "n": 4},
@@ -59,7 +59,8 @@ def test_it_is_wired_like_any_block_and_check_knows_what_fits():
         "decoder": {"block": "rs_decoder", "in": "gather"},
         "fer": {"block": "frame_errors", "in": {"sent": "source", "test": "decoder"}},
     }
-    rows = run({"nodes": nodes}, {"spread.depth": [1, 4]}, workers=1).rows
+    run({"nodes": nodes}, {"spread.depth": [1, 4]}, workers=1, out=tmp_path)
+    rows = report(tmp_path).rows
     three_of_four = 4 * 0.1**3 * 0.9 + 0.1**4
     assert [r.value for r in rows if r.metric == "fer"] == pytest.approx([0.1, three_of_four], 0.4)
     with pytest.raises(BadInput, match="needs Received"):

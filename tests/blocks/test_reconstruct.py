@@ -34,3 +34,20 @@ def test_with_no_loss_it_is_deltas_and_with_all_lost_it_has_no_weight():
     np.testing.assert_array_equal(found.values, Deltas(width=2).process(SENT).values)
     assert (found.weights == 1).all()
     assert not Reconstruct().process(SENT.lose(np.ones(60, bool)), MODEL).weights.any()
+
+
+@pytest.mark.parametrize("width", [2, 10])
+def test_smooth_and_constant_features_stay_in_range(width):
+    time = np.arange(3000)
+    values = np.stack([np.sin(time / 20), 0 * time + 5, np.sin(time / 3)], axis=1)
+    sent, block = Features.of(("u",), np.array([0, 3000]), values, 1, "x"), Reconstruct(width=width)
+    arrived = sent.lose(np.random.default_rng(0).random(3000) < 0.5)
+    assert abs(block.process(arrived, block.fit(sent)).values[:, :3] - values).max() < 2
+
+
+def test_doubtful_neighbours_give_a_doubtful_frame():
+    sent = SENT.replace(weights=np.where(np.arange(60) == 31, 0, 0.1))
+    wild = sent.replace(values=np.where(sent.weights > 0, sent.values, 1000))
+    found = Reconstruct().process(wild.lose(np.arange(60) == 30), MODEL)
+    assert found.weights.max() <= 0.1 + 1e-6
+    assert abs(found.values).max() < 10

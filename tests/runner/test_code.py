@@ -5,7 +5,7 @@ import sys
 
 SCRIPT = """
 import dataclasses, enum, functools, sys, typing
-import numba, numpy as np
+import helper, numba, numpy as np
 from fadeline.blocks import Block
 from fadeline.runner.identities import Identities
 
@@ -26,8 +26,15 @@ def _(x: int): return EDIT
 def cached(): return EDIT
 @numba.njit
 def compiled(): return EDIT
-loop = [EDIT]
+loop = shared = [EDIT]
 loop.append(loop)
+for _ in range(2000):
+    shared = [shared, shared]
+class Wrapper:
+    def __init__(self, function, gain): self.__wrapped__, self.gain = function, gain
+def body(): return EDIT
+class Given(Block):
+    function: typing.Callable
 
 def using(thing):
     class Uses(Block):
@@ -44,16 +51,20 @@ class Chosen(Block):
 
 things = [functools.partial(scale, by=EDIT), Helper, Settings(EDIT), np.poly1d([EDIT]).__call__]
 things += [dispatched, cached, compiled, np.vectorize(lambda x: EDIT), {"a", "b", EDIT}, loop]
-for block in [*map(using, things), Mixed(), Constant(), Loading(), Chosen()]:
+things += [shared, Wrapper(scale, EDIT), helper.make(EDIT)]
+blocks = [*map(using, things), Given(function=functools.partial(body))]
+for block in [*blocks, Mixed(), Constant(), Loading(), Chosen()]:
     print(Identities().of(block))
 """
 
 
 def test_every_way_of_holding_code_or_a_constant(tmp_path):
+    (tmp_path / "helper.py").write_text("def make(gain): return lambda x: gain * x")
+
     def digests(edit):
         (tmp_path / "script.py").write_text(SCRIPT.replace("EDIT", edit))
         return subprocess.check_output([sys.executable, tmp_path / "script.py"], text=True).split()
 
     first = digests("1")
     assert digests("1") == first
-    assert [a != b for a, b in zip(first, digests("2"), strict=True)] == [True] * 14
+    assert [a != b for a, b in zip(first, digests("2"), strict=True)] == [True] * 18
