@@ -26,8 +26,10 @@ def shared():
 
 @pytest.fixture(scope="session", autouse=True)
 def cache(tmp_path_factory):
-    """Keep the tests' models and downloads out of the user's cache."""
-    folder = tmp_path_factory.mktemp("cache")
+    """Keep the tests' models and downloads out of the user's cache. Test workers share one."""
+    base = tmp_path_factory.getbasetemp()
+    folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "cache"
+    folder.mkdir(exist_ok=True)
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("FADELINE_CACHE", str(folder))
         yield folder

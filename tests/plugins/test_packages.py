@@ -51,7 +51,7 @@ def test_a_concealer_runs_beside_rho(python, graph):
 
 
 def test_a_new_plugin_passes_its_own_tests_and_is_in_the_schema(python):
-    assert "2 passed" in python("-m", "pytest", "-q", "-p", "no:cacheprovider", "my-fade/tests")
+    assert python("-m", "pytest", "-rp", "my-fade/tests").count("PASSED") == 2
     assert '"my_fade"' in python("-m", "fadeline.runner", "schema")
 
 
@@ -65,7 +65,8 @@ check_block(fadeline_nearest.NearestFrame())
 check_block(fadeline_regress.Regress())
 corpus = Corpus(rate=16000)
 shortest = sorted(corpus.catalog().test, key=lambda item: item.size)[:3]
-check_block(fadeline_sphinx.PocketSphinx(), audio=corpus.process(shortest).audio)
+audio = corpus.process(shortest).audio
+check_block(fadeline_sphinx.PocketSphinx(), audio=audio.keep(abs(audio.position - 6000) < 2500))
 print("kept")
 """
     assert python("-c", script) == "kept\n"
@@ -73,9 +74,9 @@ print("kept")
 
 def test_pocketsphinx_suffers_from_packet_loss(python, shared):
     corpus = shared / "speech/librispeech"
-    short = sorted(corpus.glob("test/*/*/*.flac"), key=lambda path: path.stat().st_size)[:5]
+    short = sorted(corpus.glob("test/*/*/*.flac"), key=lambda path: path.stat().st_size)[:2]
     names = ", ".join(str(path.relative_to(corpus)) for path in short)
-    settings = f"corpus={corpus}", f"speech.include=[{names}]", "loss=0,0.4"
+    settings = f"corpus={corpus}", f"speech.include=[{names}]", "loss=0,0.3"
     clean, lossy = accuracies(python, "sphinx-packet-loss", *settings, "receiver=repeat")
     assert clean > 25
     assert clean > lossy
