@@ -103,7 +103,7 @@ def lloyd(
     progress: Progress = iter,
 ) -> np.ndarray:
     """Vectors, (size, width), each the mean of the targets that choose it in closed loop."""
-    vectors = _seeds(z - prediction * np.roll(z, 1, axis=0), size, rng)
+    vectors = seeds(z - prediction * np.roll(z, 1, axis=0), size, rng)
     for _ in progress(range(_PASSES)):
         indices, targets = encode(z, offsets, vectors.T.copy(), prediction, 0.0)
         counts = np.bincount(indices, minlength=size)
@@ -112,11 +112,11 @@ def lloyd(
     return vectors
 
 
-def _seeds(z: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarray:
+def seeds(z: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarray:
     """Arthur and Vassilvitskii's k-means++: each is drawn by its squared distance from the rest."""
-    seeds, gaps = np.empty((size, z.shape[1])), np.full(len(z), np.inf)
+    drawn, gaps = np.empty((size, z.shape[1])), np.full(len(z), np.inf)
     for i in range(size):
         odds = gaps / gaps.sum() if i and gaps.any() else None
-        seeds[i] = z[rng.choice(len(z), p=odds)]
-        gaps = np.minimum(gaps, np.vecdot(z - seeds[i], z - seeds[i]))
-    return seeds
+        drawn[i] = z[rng.choice(len(z), p=odds)]
+        gaps = np.minimum(gaps, np.vecdot(z - drawn[i], z - drawn[i]))
+    return drawn

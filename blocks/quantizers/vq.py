@@ -10,7 +10,7 @@ from ..concealment.decorrelate import whitening
 from ..errors import BadInput
 from ..layout import Layout
 from ..mixtures import Mixture, fit_joint, marginal, successive_pairs
-from ..streams import Features, Indices
+from ..streams import Features, Indices, JointGmm
 from .codebook import Codebook, encode, lloyd
 from .gmm import require_quantizable
 
@@ -45,40 +45,19 @@ class Vq(Block):
     )
 
     def layout(self, inputs: dict[str, Layout]) -> Layout:
-        features = inputs.get("features", {})
-        known = {fact: features[fact] for fact in ("period", "width", "kind") if fact in features}
-        return known | {"k": self.bits, "quantized": True, "predictive": self.prediction > 0}
+        return coded_layout(inputs.get("features", {}), self.bits, self.prediction > 0)
 
     def fit(self, features: Features, rng: np.random.Generator, progress: Progress) -> Codebook:
-        if len(features) < (size := 2**self.bits):
-            raise BadInput(
-                f"a codebook of {self.bits} bits needs at least {size} training frames, but there "
-                f"are {len(features)}. Train on more speech, or use fewer bits."
-            )
+        require_frames(features, self.bits)
         seeding, mixing = rng.spawn(2)
         source = fit_joint(features, self.clusters, mixing, progress)
         require_quantizable(features, source)
         centre, transform = features.values.mean(axis=0, dtype=float), self._transform(features)
         z = (features.values - centre) @ transform
-        vectors = lloyd(z, features.offsets, size, self.prediction, seeding, progress)
+        vectors = lloyd(z, features.offsets, 2**self.bits, self.prediction, seeding, progress)
         indices, _ = encode(z, features.offsets, vectors.T.copy(), self.prediction, 0.0)
-        shares = (np.bincount(indices, minlength=size) + 1) / (len(z) + size)
-        # Cells are too large for the density to be flat in them. With this volume, density times
-        # volume is the cell's probability all the same, as eq. 12 of Subramaniam et al. intends.
-        points = vectors @ np.linalg.inv(transform) + centre
-        return Codebook(
-            bits=self.bits,
-            size=size,
-            width=features.width,
-            kind=features.kind,
-            source=source,
-            predictive=self.prediction > 0,
-            centre=centre,
-            transform=transform,
-            vectors=vectors,
-            shares=shares,
-            volumes=np.log(shares) - _log_density(marginal(source), points),
-            prediction=self.prediction,
+        return as_codebook(
+            features.kind, source, centre, transform, vectors, indices, self.prediction
         )
 
     def process(self, features: Features, model: Codebook) -> Indices:
@@ -99,6 +78,52 @@ class Vq(Block):
             return np.eye(features.width)
         x, y = np.hsplit(successive_pairs(features).astype(float), 2)
         return whitening(x - (y if self.distance == "change" else x.mean(axis=0)))
+
+
+def coded_layout(features: Layout, bits: int, predictive: bool) -> Layout:
+    """The layout of the indices that stand for these features."""
+    known = {fact: features[fact] for fact in ("period", "width", "kind") if fact in features}
+    return known | {"k": bits, "quantized": True, "predictive": predictive}
+
+
+def require_frames(features: Features, bits: int) -> None:
+    """Refuse to design more vectors than there are frames."""
+    if len(features) < 2**bits:
+        raise BadInput(
+            f"a codebook of {bits} bits needs at least {2**bits} training frames, but there "
+            f"are {len(features)}. Train on more speech, or use fewer bits."
+        )
+
+
+def as_codebook(
+    kind: str,
+    source: JointGmm,
+    centre: np.ndarray,
+    transform: np.ndarray,
+    vectors: np.ndarray,
+    indices: np.ndarray,
+    prediction: float,
+) -> Codebook:
+    """With the shares and volumes that suit `indices`, which the training frames chose."""
+    size, width = vectors.shape
+    shares = (np.bincount(indices, minlength=size) + 1) / (len(indices) + size)
+    # Cells are too large for the density to be flat in them. With this volume, density times
+    # volume is the cell's probability all the same, as eq. 12 of Subramaniam et al. intends.
+    points = vectors @ np.linalg.inv(transform) + centre
+    return Codebook(
+        bits=size.bit_length() - 1,
+        size=size,
+        width=width,
+        kind=kind,
+        source=source,
+        predictive=prediction > 0,
+        centre=centre,
+        transform=transform,
+        vectors=vectors,
+        shares=shares,
+        volumes=np.log(shares) - _log_density(marginal(source), points),
+        prediction=prediction,
+    )
 
 
 def _log_density(mixture: Mixture, points: np.ndarray) -> np.ndarray:

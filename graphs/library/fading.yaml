@@ -40,6 +40,20 @@ sweep:
     binary: {decoder.tau: $tau, decoder.distance: unfaded, conceal: {block: binary}}
     lambda: {decoded.weights: lambda, heard.weighting: per-frame, heard.penalty: 50}
     rho:    {decoder.tau: $tau, decoder.distance: unfaded, conceal.weights: rho}
+    # Ours, with another sender. Only training speech is perturbed.
+    best:
+      fbank:     {block: fbank, in: speech.audio}
+      varied:    {block: perturb, in: fbank, share: 0}
+      states:
+        block: state_posteriors
+        in: {features: varied, audio: speech.audio, words: speech.words}
+      slow:      {block: decimate, in: states}
+      quantizer: {block: kl_vq, in: slow, bits: $k, train: {varied.share: 1}}
+      decoder.candidates: 16
+      heard:
+        block: index_hmm
+        in: {candidates: decoder, words: speech.words}
+        train: {varied.share: 1}
 stop: {passes: 4}
 published:
   source: Bernard and Alwan, Table 4

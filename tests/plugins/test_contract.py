@@ -1,9 +1,13 @@
 import numpy as np
 import pytest
 
-from fadeline.blocks import Block, Features
+from fadeline.blocks import Block, Candidates, Features
+from fadeline.blocks.frontend import Fbank
+from fadeline.blocks.quantizers import KlVq
+from fadeline.blocks.recognition import StatePosteriors
 from fadeline.blocks.speech.htk import htk_bytes
 from fadeline.plugins import check_block, installed
+from fadeline.plugins.samples import samples
 
 NEEDED = {
     "assign_indices": {"n": 10},
@@ -21,9 +25,25 @@ NEEDED = {
     "rayleigh": {"es_n0_db": 1},
     "repeat": {"weights": "rho"},
     "rs_code": {"m": 3, "n": 5},
+    "state_posteriors": {"steps": 20},
     "trace": {"file": "trace", "packet_ms": 20},
     "vq": {"clusters": 2, "prediction": 0.5, "feedback": 0.5},
 }
+
+
+def special_inputs(name):
+    """For the blocks that none of the usual samples suits."""
+    if name not in ("perturb", "state_posteriors", "kl_vq", "index_hmm"):
+        return {}
+    (audio, words, *_), rng = samples(), np.random.default_rng(0)
+    spectra, network = Fbank().process(audio), StatePosteriors(steps=20)
+    if name in ("perturb", "state_posteriors"):
+        return {"features": spectra}
+    posteriors = network.process(spectra, network.fit(spectra, audio, words, rng, iter))
+    if name == "kl_vq":
+        return {"features": posteriors}
+    sent = KlVq().process(posteriors, KlVq().fit(posteriors, rng, iter))
+    return {"candidates": Candidates.decided(sent, sent.indices, sent.position % 7 == 0)}
 
 
 @pytest.mark.parametrize("name", installed().names)
@@ -32,7 +52,7 @@ def test_every_built_in_block_keeps_the_contract(desk, name):
     (desk.folder / "manifest.csv").write_text("path,split,speaker,text\n1,test,s,a\n2,test,s,b")
     for n in 1, 2:
         (desk.folder / str(n)).write_bytes(htk_bytes(np.full((n, 3), n), 0.01, "plp"))
-    check_block(installed().find(name)(**NEEDED.get(name, {})))
+    check_block(installed().find(name)(**NEEDED.get(name, {})), **special_inputs(name))
 
 
 def scribble(features, _):

@@ -31,6 +31,14 @@ def test_the_best_and_the_worst_link_on_real_speech(shared):
     assert found["10-5@2", "rho"] >= 92 > found["10-5@2", "hard"]
 
 
+def test_best_beats_rho_on_unseen_speakers_in_the_same_noise(shared):
+    settings = {"link": "10-5@2", "receiver": "rho,best", "corpus": shared / "speech/an4-digits"}
+    rows = run("fading", settings | {"speech.evaluate": "dev", "speech.fold": 4}, workers=1).rows
+    found = {(row.labels["receiver"], row.metric): row for row in rows}
+    assert found["best", "accuracy"].value > found["rho", "accuracy"].value + 3
+    assert found["best", "ber"].n == found["rho", "ber"].n
+
+
 @pytest.mark.parametrize("decoder", ["lp", "gmm_p", "ml", "mmse"])
 def test_a_predictive_quantizer_is_refused_by_decoders_that_need_fixed_values(decoder):
     settings = {"receiver": "soft", "decoded": f"{{block: {decoder}}}"}
