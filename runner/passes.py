@@ -42,7 +42,7 @@ class Standing:
 
     def steps(self, pass_: int) -> list[str]:
         """Those that have rows in the store once a pass is whole."""
-        return self.targets if pass_ else [node.step for node in self.point.nodes.values()]
+        return self.targets if pass_ else [n.step for n in self.point.nodes.values() if n.measured]
 
     def catch_up(self) -> None:
         """Take in the whole passes that the store holds."""

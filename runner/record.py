@@ -18,6 +18,7 @@ from fadeline.plugins import name_of
 
 from .code import packages_of, versions
 from .plan import Plan, Route
+from .steps import upstream
 
 SYNTHETIC = "These figures come from synthetic speech, not from recordings."
 
@@ -33,6 +34,8 @@ class NodeRecord:
     parameters: dict[str, Any]
     inputs: dict[str, str]
     types: dict[str, str]
+    measured: bool = True
+    """False if it only feeds a learner in training."""
 
 
 @dataclass(frozen=True)
@@ -138,12 +141,16 @@ def _source(key: str, catalog: Catalog, shards: int) -> SourceRecord:
 
 def _point(route: Route, plan: Plan) -> PointRecord:
     point = route.point
-    nodes = {name: _node(node, route.keys[name]) for name, node in point.nodes.items()}
-    random = [plan.steps[key].random for key in route.keys.values()]
-    return PointRecord(point.labels, nodes, point.stop, route.source, any(random), random[0])
+    measured = set(upstream(plan.steps, route.targets, ()))
+    nodes = {
+        name: _node(point.nodes[name], key, key in measured) for name, key in route.keys.items()
+    }
+    random = any(plan.steps[key].random for key in route.targets)
+    fresh = plan.steps[next(iter(route.keys.values()))].random
+    return PointRecord(point.labels, nodes, point.stop, route.source, random, fresh)
 
 
-def _node(node: Node, step: str) -> NodeRecord:
+def _node(node: Node, step: str, measured: bool) -> NodeRecord:
     block, parameters = node.block, node.block.model_dump()
     if node.conditions:
         parameters["train"] = [{k: b.model_dump() for k, b in c.items()} for c in node.conditions]
@@ -158,6 +165,7 @@ def _node(node: Node, step: str) -> NodeRecord:
         json.loads(json.dumps(parameters, default=str)),
         {port: str(wire) for port, wire in node.inputs.items()},
         {output: kind.__name__ for output, kind in node.outputs.items()},
+        measured,
     )
 
 

@@ -111,6 +111,16 @@ class Learner(Block):
         return features.replace(values=0 * features.values + getattr(model, self.tell))
 
 
+class Taught(Block):
+    """Adds the mean of a stream that it sees only in training."""
+
+    def fit(self, lesson: Features) -> float:
+        return float(lesson.values.mean())
+
+    def process(self, features: Features, model: float) -> Features:
+        return features.replace(values=features.values + model)
+
+
 class Lost(Metric):
     """The share of frames missing."""
 

@@ -6,7 +6,8 @@ import numba
 import numpy as np
 
 from ..block import Progress
-from ..streams import Quantizer
+from ..mixtures import Gaussians, marginal
+from ..streams import JointGmm, Quantizer
 
 _PASSES = 30
 
@@ -44,6 +45,38 @@ class Codebook(Quantizer):
     def restored(self, z: np.ndarray) -> np.ndarray:
         """Back in the space of the features."""
         return (z @ np.linalg.inv(self.transform) + self.centre).astype(np.float32)
+
+
+def as_codebook(
+    kind: str,
+    source: JointGmm,
+    centre: np.ndarray,
+    transform: np.ndarray,
+    vectors: np.ndarray,
+    indices: np.ndarray,
+    prediction: float,
+) -> Codebook:
+    """With the shares and volumes that suit `indices`, which the training frames chose."""
+    size, width = vectors.shape
+    shares = (np.bincount(indices, minlength=size) + 1) / (len(indices) + size)
+    # Cells are too large for the density to be flat in them. With this volume, density times
+    # volume is the cell's probability all the same, as eq. 12 of Subramaniam et al. intends.
+    points = vectors @ np.linalg.inv(transform) + centre
+    log_density = np.logaddexp.reduce(Gaussians(marginal(source)).log_terms(points))
+    return Codebook(
+        bits=size.bit_length() - 1,
+        size=size,
+        width=width,
+        kind=kind,
+        source=source,
+        predictive=prediction > 0,
+        centre=centre,
+        transform=transform,
+        vectors=vectors,
+        shares=shares,
+        volumes=np.log(shares) - log_density,
+        prediction=prediction,
+    )
 
 
 @numba.njit(cache=True, nogil=True)

@@ -9,9 +9,8 @@ from ..errors import BadInput
 from ..layout import Layout
 from ..mixtures import successive_pairs
 from ..streams import Features, Indices, JointGmm
-from .codebook import Codebook, seeds
-from .gmm import require_quantizable
-from .vq import as_codebook, coded_layout, require_frames
+from .codebook import Codebook, as_codebook, seeds
+from .inputs import coded_layout, require_frames, require_quantizable
 
 _PASSES = 15
 _MOST_FRAMES = 12_000  # to design on; more recognize no better
@@ -61,14 +60,7 @@ class KlVq(Block):
         _require_probabilities(features)
         logs = np.log(model.vectors).T
         fits, own = features.values @ logs, model.vectors @ logs
-        return Indices(
-            ids=features.ids,
-            offsets=features.offsets,
-            k=self.bits,
-            period=features.period,
-            quantizer=model,
-            indices=_chosen(fits, own, features.offsets, self.feedback),
-        )
+        return Indices.of(features, model, _chosen(fits, own, features.offsets, self.feedback))
 
 
 @numba.njit(cache=True, nogil=True)

@@ -4,11 +4,11 @@ import numpy as np
 from pydantic import Field
 
 from ..block import Block, Progress
-from ..errors import BadInput
 from ..layout import Layout
 from ..mixtures import fit_joint
 from ..streams import Features, Indices, JointGmm
 from .companders import design
+from .inputs import coded_layout, require_quantizable
 from .search import encode
 
 
@@ -31,9 +31,7 @@ class GmmQuantizer(Block):
     clusters: int = Field(32, ge=1, le=1024, description="Gaussians in the mixture.")
 
     def layout(self, inputs: dict[str, Layout]) -> Layout:
-        features = inputs.get("features", {})
-        known = {fact: features[fact] for fact in ("period", "width", "kind") if fact in features}
-        return known | {"k": self.bits, "quantized": True, "predictive": False}
+        return coded_layout(inputs.get("features", {}), self.bits, predictive=False)
 
     def fit(self, features: Features, rng: np.random.Generator, progress: Progress) -> JointGmm:
         return fit_joint(features, self.clusters, rng, progress)
@@ -42,22 +40,3 @@ class GmmQuantizer(Block):
         require_quantizable(features, model)
         quantizer = design(model, self.bits, features.kind)
         return Indices.of(features, quantizer, encode(quantizer, features.values))
-
-
-def require_quantizable(features: Features, model: JointGmm) -> None:
-    """Refuse features with gaps, with values that are no numbers, or of another width."""
-    if features.missing.any() or (features.numbers != features.position).any():
-        raise BadInput(
-            "the quantizer needs every frame, but some were lost or dropped. "
-            "Put the channel after the quantizer."
-        )
-    if not np.isfinite(features.values).all():
-        raise BadInput(
-            f"the features to quantize ({features.kind}) must be finite, but some are NaN or "
-            "infinite. Check the block that made them."
-        )
-    if (width := model.means.shape[1] // 2) != features.width:
-        raise BadInput(
-            f"the quantizer's model is for {width} features, but frames have {features.width}. "
-            "Fit it on the same front end."
-        )

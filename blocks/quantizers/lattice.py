@@ -9,7 +9,7 @@ from ..layout import Layout
 from ..mixtures import Gaussians, Mixture, fit_joint
 from ..mixtures.em import fit_mixture
 from ..streams import Features, Indices
-from .gmm import GmmQuantizer, require_quantizable
+from .inputs import coded_layout, require_quantizable
 from .lattice_search import encode
 from .lattices import Clusters, design
 from .warping import error_roots, warp
@@ -47,7 +47,7 @@ class LatticeQuantizer(Block):
                 f"for {width}. Set bits to at most {MOST_BITS_EACH * width}, "
                 "or use 'gmm_quantizer'."
             )
-        return GmmQuantizer(bits=self.bits).layout(inputs)
+        return coded_layout(inputs.get("features", {}), self.bits, predictive=False)
 
     def fit(self, features: Features, rng: np.random.Generator, progress: Progress) -> Clusters:
         source = fit_joint(features, self.clusters, rng, progress)

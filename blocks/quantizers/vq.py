@@ -7,12 +7,11 @@ from pydantic import Field
 
 from ..block import Block, Progress
 from ..concealment.decorrelate import whitening
-from ..errors import BadInput
 from ..layout import Layout
-from ..mixtures import Mixture, fit_joint, marginal, successive_pairs
-from ..streams import Features, Indices, JointGmm
-from .codebook import Codebook, encode, lloyd
-from .gmm import require_quantizable
+from ..mixtures import fit_joint, successive_pairs
+from ..streams import Features, Indices
+from .codebook import Codebook, as_codebook, encode, lloyd
+from .inputs import coded_layout, require_frames, require_quantizable
 
 
 class Vq(Block):
@@ -64,72 +63,11 @@ class Vq(Block):
         require_quantizable(features, model.source)
         z = (features.values - model.centre) @ model.transform
         columns = model.vectors.T.copy()
-        return Indices(
-            ids=features.ids,
-            offsets=features.offsets,
-            k=self.bits,
-            period=features.period,
-            quantizer=model,
-            indices=encode(z, features.offsets, columns, self.prediction, self.feedback)[0],
-        )
+        indices, _ = encode(z, features.offsets, columns, self.prediction, self.feedback)
+        return Indices.of(features, model, indices)
 
     def _transform(self, features: Features) -> np.ndarray:
         if self.distance == "euclidean":
             return np.eye(features.width)
         x, y = np.hsplit(successive_pairs(features).astype(float), 2)
         return whitening(x - (y if self.distance == "change" else x.mean(axis=0)))
-
-
-def coded_layout(features: Layout, bits: int, predictive: bool) -> Layout:
-    """The layout of the indices that stand for these features."""
-    known = {fact: features[fact] for fact in ("period", "width", "kind") if fact in features}
-    return known | {"k": bits, "quantized": True, "predictive": predictive}
-
-
-def require_frames(features: Features, bits: int) -> None:
-    """Refuse to design more vectors than there are frames."""
-    if len(features) < 2**bits:
-        raise BadInput(
-            f"a codebook of {bits} bits needs at least {2**bits} training frames, but there "
-            f"are {len(features)}. Train on more speech, or use fewer bits."
-        )
-
-
-def as_codebook(
-    kind: str,
-    source: JointGmm,
-    centre: np.ndarray,
-    transform: np.ndarray,
-    vectors: np.ndarray,
-    indices: np.ndarray,
-    prediction: float,
-) -> Codebook:
-    """With the shares and volumes that suit `indices`, which the training frames chose."""
-    size, width = vectors.shape
-    shares = (np.bincount(indices, minlength=size) + 1) / (len(indices) + size)
-    # Cells are too large for the density to be flat in them. With this volume, density times
-    # volume is the cell's probability all the same, as eq. 12 of Subramaniam et al. intends.
-    points = vectors @ np.linalg.inv(transform) + centre
-    return Codebook(
-        bits=size.bit_length() - 1,
-        size=size,
-        width=width,
-        kind=kind,
-        source=source,
-        predictive=prediction > 0,
-        centre=centre,
-        transform=transform,
-        vectors=vectors,
-        shares=shares,
-        volumes=np.log(shares) - _log_density(marginal(source), points),
-        prediction=prediction,
-    )
-
-
-def _log_density(mixture: Mixture, points: np.ndarray) -> np.ndarray:
-    """Up to a constant."""
-    roots = np.linalg.cholesky(mixture.covariances)
-    white = np.linalg.solve(roots, (points - mixture.means[:, None]).mT)
-    with np.errstate(divide="ignore"):
-        peaks = np.log(mixture.weights) - np.log(np.linalg.diagonal(roots)).sum(axis=1)
-    return np.logaddexp.reduce(peaks[:, None] - (white**2).sum(axis=1) / 2)

@@ -74,9 +74,9 @@ print("kept")
 
 def test_pocketsphinx_suffers_from_packet_loss(python, shared):
     corpus = shared / "speech/librispeech"
-    short = sorted(corpus.glob("test/*/*/*.flac"), key=lambda path: path.stat().st_size)[:2]
+    short = sorted(corpus.glob("test/*/*/*.flac"), key=lambda path: path.stat().st_size)[2:5]
     names = ", ".join(str(path.relative_to(corpus)) for path in short)
-    settings = f"corpus={corpus}", f"speech.include=[{names}]", "loss=0,0.3"
+    settings = f"corpus={corpus}", f"speech.include=[{names}]", "loss=0,0.2"
     clean, lossy = accuracies(python, "sphinx-packet-loss", *settings, "receiver=repeat")
     assert clean > 25
     assert clean > lossy

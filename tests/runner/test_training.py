@@ -152,3 +152,13 @@ def test_code_that_is_in_no_file_has_a_stable_digest():
 
     same = [cell(1, "y + TABLE"), cell(1, "y + TABLE")]
     assert len({*same, cell(2, "y + TABLE"), cell(1, "y - TABLE")}) == 3
+
+
+def test_a_node_that_only_feeds_training_is_not_measured(desk):
+    path = desk.graph("""
+        + extra: {block: toys.py:Tap, in: ramp, label: extra, gain: 2}
+        + taught: {block: toys.py:Taught, in: {features: ramp, lesson: extra}}
+        + mean: {block: toys.py:Mean, in: taught}
+    """)
+    assert run(path, workers=1).rows[-1].value == 6.5 + 2 * 18.5
+    assert desk.log().count("extra") == 3
