@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import cloudpickle
+import numpy as np
 from numba.core import event
 
 from fadeline.blocks import Counts, Item
@@ -100,6 +101,10 @@ class Job:
 
     def perform(self, task: Task) -> Outcome:
         """Run one task."""
+        if self.spool is None:
+            # Once it has freed a block this large, glibc keeps freed memory for the next array,
+            # and does not hand it back to be faulted in again. That saves a tenth of the time.
+            np.empty(30_000_000, np.uint8)
         self.spool = spool = self.spool or Spool()
         items = self.shards[task.source][task.shard]
         batch = Batch(items, self.seed, "test", task.pass_, task.shard)

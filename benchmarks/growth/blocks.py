@@ -11,7 +11,7 @@ import numpy as np
 from fadeline.blocks import Features, Source, Stream
 from fadeline.plugins import installed
 from fadeline.plugins.contract import accepted
-from tests.plugins.test_contract import NEEDED
+from tests.plugins.test_contract import NEEDED, special_inputs
 
 from ..measure import timed
 
@@ -27,7 +27,7 @@ def table(data: Path) -> Iterator[list[str]]:
         for name, kind in installed().usable().items():
             if issubclass(kind, Source):
                 continue  # `shapes` times the corpus.
-            streams, process = accepted(kind(**NEEDED.get(name, {})), {})
+            streams, process = accepted(kind(**NEEDED.get(name, {})), special_inputs(name))
             seconds, row = _seconds(streams), [name]
             for halves, utterances in SHAPES.values():
                 copies = round(30 * halves / seconds)

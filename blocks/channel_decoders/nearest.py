@@ -55,28 +55,38 @@ def enumerate_nearest(evidence: np.ndarray, received: Received, ranks: int) -> N
 def rank_rows(scores: np.ndarray, start: int, rows: np.ndarray, best: np.ndarray) -> None:
     """Write the best rows of `scores` (rows, frames), which it uses up, from frame `start` on.
 
-    Each row sinks through the ranks as in an insertion sort, for all frames at once.
+    Each rank takes the best of what is left, for all frames at once.
     """
-    frames = scores.shape[1]
-    sinking, held = np.empty(frames, np.int32), np.zeros((len(best), frames), np.int32)
-    tops = np.full((len(best), frames), -np.inf, np.float32)
-    for row in range(len(scores)):
-        for t in range(frames):
-            sinking[t] = row
-        for rank in range(min(len(best), row + 1)):
-            _keep_greater(tops[rank], held[rank], scores[row], sinking)
+    frames, last = scores.shape[1], len(scores) - 1
+    top, held = np.empty(frames, np.float32), np.empty(frames, np.int32)
     for rank in range(len(best)):
         for t in range(frames):
-            rows[rank, start + t], best[rank, start + t] = held[rank, t], tops[rank, t]
+            top[t], held[t] = -np.inf, 0
+        for r in range(0, len(scores), 4):
+            b, c, d = scores[min(r + 1, last)], scores[min(r + 2, last)], scores[min(r + 3, last)]
+            _keep_greatest(top, held, np.int32(r), scores[r], b, c, d)
+        for t in range(frames):
+            rows[rank, start + t], best[rank, start + t] = held[t], top[t]
+            scores[held[t], t] = -np.inf
 
 
 @numba.njit(cache=True, nogil=True, fastmath={"nnan", "nsz"})
-def _keep_greater(top: np.ndarray, held: np.ndarray, score: np.ndarray, row: np.ndarray) -> None:
-    # Swaps without a branch, so that the loop vectorizes.
+def _keep_greatest(
+    top: np.ndarray,
+    held: np.ndarray,
+    row: np.int32,
+    a: np.ndarray,
+    b: np.ndarray,
+    c: np.ndarray,
+    d: np.ndarray,
+) -> None:
+    # Four rows at a time, since one alone compiles to masked stores, which are slow on AMD.
     for t in range(len(top)):
-        a, b, i, j = score[t], top[t], row[t], held[t]
-        swap = np.int32(i ^ j) if a > b else np.int32(0)
-        top[t], score[t], held[t], row[t] = max(a, b), min(a, b), j ^ swap, i ^ swap
+        z, j, i = top[t], held[t], np.int32
+        z, j = max(z, a[t]), max(j, row if a[t] > z else i(0))
+        z, j = max(z, b[t]), max(j, i(row + 1) if b[t] > z else i(0))
+        z, j = max(z, c[t]), max(j, i(row + 2) if c[t] > z else i(0))
+        top[t], held[t] = max(z, d[t]), max(j, i(row + 3) if d[t] > z else i(0))
 
 
 def reliability(nearest: Nearest, received: Received, faded: bool) -> np.ndarray:

@@ -35,7 +35,7 @@ def special_inputs(name):
     """For the blocks that none of the usual samples suits."""
     if name not in ("perturb", "state_posteriors", "kl_vq", "index_hmm"):
         return {}
-    (audio, words, *_), rng = samples(), np.random.default_rng(0)
+    (_, audio, words, *_), rng = samples(), np.random.default_rng(0)
     spectra, network = Fbank().process(audio), StatePosteriors(steps=20)
     if name in ("perturb", "state_posteriors"):
         return {"features": spectra}
