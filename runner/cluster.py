@@ -46,6 +46,7 @@ def connected(
 def _pool(client: distributed.Client, display: Display, job: Job) -> Iterator[Pool]:
     luggage = Luggage()
     delivery = Delivery(wrap(job, luggage), luggage)
+    executor = client.get_executor(pure=False)
     try:
         if not client.nthreads():
             with display.bar("Waiting for the scheduler to get a worker"):
@@ -53,7 +54,7 @@ def _pool(client: distributed.Client, display: Display, job: Job) -> Iterator[Po
         client.register_plugin(Sweeper(delivery.name, client.id))
         client.register_plugin(delivery)
         window = max(64, 3 * sum(client.nthreads().values()))
-        yield partial(spread, client.get_executor(pure=False), partial(_do, delivery.name), window)
+        yield partial(spread, executor, partial(_do, delivery.name), window)
     except distributed.KilledWorker as error:
         raise RunFailed(
             "One shard has ended several workers: it runs out of memory, or a block crashes. "
@@ -65,6 +66,7 @@ def _pool(client: distributed.Client, display: Display, job: Job) -> Iterator[Po
         raise RunFailed(f"The connection to the scheduler was lost: {error!r}") from error
     finally:
         with suppress(Exception):
+            executor.shutdown(wait=False)
             client.unregister_worker_plugin(delivery.name)
 
 

@@ -1,5 +1,6 @@
 """Progress on stderr: live bars on a terminal, plain lines anywhere else."""
 
+import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -20,14 +21,22 @@ class Display:
     """Shows one stage of work at a time."""
 
     def __init__(self, visible: bool) -> None:
-        self.console = Console(stderr=True, quiet=not visible, markup=False, highlight=False)
+        # A notebook gets plain lines too: Rich's bars would need widgets there.
+        self.console = Console(
+            stderr=True,
+            quiet=not visible,
+            markup=False,
+            highlight=False,
+            force_jupyter=False,
+            force_interactive=None if sys.stderr.isatty() else False,
+        )
         self._said: set[str] = set()
 
     @contextmanager
     def bar(self, label: str) -> Iterator[Show]:
         """A stage whose size may change as it goes."""
         label = printable(label)
-        if not (self.console.is_interactive or self.console.is_jupyter) or self.console.quiet:
+        if not self.console.is_interactive or self.console.quiet:
             yield self._lines(label)
             return
         columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn()

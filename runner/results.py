@@ -6,15 +6,13 @@ from dataclasses import dataclass
 from functools import cache, partial
 from typing import Any
 
-from rich.console import Console
-
 from .analysis import Row, axes_of, rows_of
 from .edges import Trace, activity
 from .passes import standings_of
 from .probes import Probe
 from .record import Record
 from .store import Store
-from .terminal import WIDE
+from .terminal import console
 
 
 @dataclass(frozen=True, repr=False)
@@ -45,8 +43,7 @@ class Results:
         from .tables import print_results
 
         text = io.StringIO()
-        plain = Console(file=text, width=WIDE, force_jupyter=False, markup=False, emoji=False)
-        print_results(self, plain)
+        print_results(self, console(file=text))
         return text.getvalue()
 
 

@@ -49,7 +49,7 @@ def grids(results: Results) -> Iterator[Grid]:
             cells.setdefault(tuple(row.labels[axis] for axis in down), {})[heading] = row
         name = metric.partition(".")[0] + f" ({rows[0].unit})" * bool(rows[0].unit)
         name += f" minus that of {describe(baseline)}" * (rows[0].kind == DIFFERENCE)
-        caption = name + f" by {across}" * bool(across)
+        caption = name + f"{',' * ('.' in metric)} by {across}" * bool(across)
         caption += ", with 95 % intervals" + "; n.s. is not significant" * ("." in metric)
         used = {heading for line in cells.values() for heading in line}
         headings = (

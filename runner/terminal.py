@@ -1,6 +1,7 @@
 """Printing users' text so that it stays text."""
 
 import unicodedata
+from typing import IO, Any
 
 from rich.console import Console
 
@@ -15,9 +16,11 @@ def printable(text: object) -> str:
     )
 
 
-def console(stderr: bool = False) -> Console:
+def console(stderr: bool = False, file: IO[str] | None = None) -> Console:
     """One that reads no markup, and does not fold lines that go to a file."""
-    made = Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+    text: dict[str, Any] = {"markup": False, "emoji": False, "highlight": False}
+    terminal = False if file else None
+    made = Console(stderr=stderr, file=file, force_terminal=terminal, force_jupyter=False, **text)
     if not made.is_terminal:
         made.width = WIDE
     return made

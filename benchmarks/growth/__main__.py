@@ -1,4 +1,4 @@
-"""How cost grows with the job: `python -m benchmarks.growth DATA [blocks|graphs|shapes]...`."""
+"""How cost grows with the job: `python -m benchmarks.growth DATA [NAME]...`."""
 
 from importlib import import_module
 from pathlib import Path
@@ -7,7 +7,7 @@ import click
 
 from ..measure import one_thread
 
-NAMES = ["blocks", "graphs", "shapes"]
+NAMES = ["blocks", "graphs", "shapes", "tenfold"]
 
 
 @click.command()
