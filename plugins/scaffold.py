@@ -8,6 +8,7 @@ from pathlib import Path
 from string import Template
 
 from fadeline.blocks import BadInput
+from fadeline.blocks.folders import occupied
 
 from .registry import installed
 
@@ -27,7 +28,7 @@ def scaffold(folder: Path, graphs: Container[str]) -> None:
     package = folder.name.lower().replace("-", "_")
     block = package.removeprefix("fadeline_")
     graph = block.replace("_", "-")
-    if folder.exists() and not (folder.is_dir() and not any(folder.iterdir())):
+    if occupied(folder):
         raise BadInput(f"{folder} exists already. Choose another name.")
     taken = keyword.iskeyword(package) or (not folder.exists() and find_spec(package))
     if taken or package == "tests" or block in installed().names or graph in graphs:

@@ -6,6 +6,7 @@ from threadpoolctl import threadpool_limits
 
 from fadeline.blocks import BadInput, Features
 from fadeline.blocks.errors import suggest
+from fadeline.blocks.folders import occupied
 from fadeline.blocks.speech.htk import htk_bytes
 from fadeline.graphs import Graph, Wire
 from fadeline.graphs.labels import one_point
@@ -28,7 +29,7 @@ def export(graph: Graph, edge: str, folder: Path, point: str, seed: int) -> None
     ]
     if not (wire := next((each for each in wires if str(each) == edge), None)):
         raise BadInput(f"'{edge}' is no edge of Features. {suggest(edge, map(str, wires))}")
-    if folder.exists() and not (folder.is_dir() and not any(folder.iterdir())):
+    if occupied(folder):
         raise BadInput(f"{folder} exists already. Give a new folder.")
     plan, display, rows = Plan(graph, seed), Display(True), []
     (route,) = plan.routes

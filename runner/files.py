@@ -1,6 +1,6 @@
-"""Writing files for the user: under safe names, and each whole or not at all."""
+"""Writing files: under safe names, and each whole or not at all."""
 
-import os
+import tempfile
 from pathlib import Path
 from urllib.parse import quote
 
@@ -18,10 +18,8 @@ def safe_name(text: str) -> str:
 
 def write(path: Path, content: bytes) -> None:
     """Make its folder too."""
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
     path.parent.mkdir(parents=True, exist_ok=True)
-    try:
+    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+        draft = Path(folder) / path.name
         draft.write_bytes(content)
         draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)

@@ -1,8 +1,7 @@
 """The model cache: plain arrays on disk, under a digest of all that made them."""
 
+import io
 import json
-import os
-import tempfile
 import zipfile
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,6 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fadeline.blocks.folders import cache_folder
+
+from .files import write
 
 
 class Entry(NamedTuple):
@@ -34,12 +35,9 @@ def load(key: str) -> Entry | None:
 
 def save(key: str, entry: Entry) -> None:
     """Write whole or not at all, so that other runs may share the cache."""
-    path = _path(key)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-        draft = Path(folder) / path.name
-        np.savez(draft, *entry.arrays, outline=json.dumps([entry.outline, len(entry.arrays)]))
-        os.replace(draft, path)
+    file = io.BytesIO()
+    np.savez(file, *entry.arrays, outline=json.dumps([entry.outline, len(entry.arrays)]))
+    write(_path(key), file.getvalue())
 
 
 def _path(key: str) -> Path:

@@ -21,6 +21,8 @@ from .plan import Plan, Route
 from .steps import upstream
 
 SYNTHETIC = "These figures come from synthetic speech, not from recordings."
+Role = Literal["metric", "channel", "other"]
+_ROLES: dict[type, Role] = {Metric: "metric", Channel: "channel"}
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,7 @@ class NodeRecord:
     step: str
     """The key that its counts are stored under."""
     block: str
-    role: Literal["metric", "channel", "other"]
+    role: Role
     parameters: dict[str, Any]
     inputs: dict[str, str]
     types: dict[str, str]
@@ -157,11 +159,7 @@ def _node(node: Node, step: str, measured: bool) -> NodeRecord:
     return NodeRecord(
         step,
         name_of(type(block)),
-        "metric"
-        if isinstance(block, Metric)
-        else "channel"
-        if isinstance(block, Channel)
-        else "other",
+        next((role for kind, role in _ROLES.items() if isinstance(block, kind)), "other"),
         json.loads(json.dumps(parameters, default=str)),
         {port: str(wire) for port, wire in node.inputs.items()},
         {output: kind.__name__ for output, kind in node.outputs.items()},

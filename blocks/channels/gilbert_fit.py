@@ -13,12 +13,12 @@ def fit_gilbert(lost: np.ndarray) -> Gilbert:
     share = float(lost.mean())
     if share in (0, 1) or len(lost) < 2:
         return Gilbert(p_gb=0, p_bg=1, p_good=share, p_bad=share)
-    fits = []
+    fits, digits = [], lost.astype(np.uint8)
     for move in (0.5, 0.05, 0.002):
         p = np.array([move * share, move * (1 - share), share / 4, (3 + share) / 4])
         before = -np.inf
         for _ in range(_MOST_STEPS):
-            likelihood, p = _step(lost.astype(np.uint8), p)
+            likelihood, p = _step(digits, p)
             if abs(likelihood - before) < _GAIN * len(lost):
                 break
             before = likelihood

@@ -142,9 +142,17 @@ def _points(
             count = np.uint64(levels[c, k])
             along[k] = ladders[k, 2 * np.int64(rest % count), c]
             rest //= count
-        for j in range(d):
-            total = means[c, j]
-            for k in range(d):
-                total += along[k] * axes[c, k, j]
-            points[n, j] = total
+        from_axes(along, means, axes, c, points, n)
     return points
+
+
+@numba.njit(inline="always")
+def from_axes(
+    along: np.ndarray, means: np.ndarray, axes: np.ndarray, c: int, points: np.ndarray, n: int
+) -> None:
+    """points[n] = means[c] + along @ axes[c]."""
+    for j in range(len(along)):
+        total = means[c, j]
+        for k in range(len(along)):
+            total += along[k] * axes[c, k, j]
+        points[n, j] = total

@@ -24,7 +24,7 @@ def require_frames(features: Features, bits: int) -> None:
 
 def require_quantizable(features: Features, model: JointGmm) -> None:
     """Refuse features with gaps, with values that are no numbers, or of another width."""
-    if features.missing.any() or (features.numbers != features.position).any():
+    if not features.whole:
         raise BadInput(
             "the quantizer needs every frame, but some were lost or dropped. "
             "Put the channel after the quantizer."

@@ -10,6 +10,7 @@ import numpy as np
 from ..mixtures import Gaussians, Mixture, marginal
 from ..streams import JointGmm, Quantizer
 from .allocation import cluster_budgets
+from .companders import from_axes
 from .ellipsoids import BUDGET, count, largest, point_of, totals
 from .warping import unwarp
 
@@ -160,9 +161,5 @@ def _warped_points(indices: np.ndarray, cells: Cells) -> np.ndarray:
         c, coset = part >> 1, part & 1
         point_of(float(index - firsts[part]), coset, prices[c], ways[c, coset], point)
         flare(point, units[c], along)
-        for j in range(d):
-            total = means[c, j]
-            for k in range(d):
-                total += along[k] * axes[c, k, j]
-            points[n, j] = total
+        from_axes(along, means, axes, c, points, n)
     return points

@@ -87,7 +87,7 @@ def require_spectra(features: Layout) -> None:
 def require_whole(features: Features) -> None:
     """Refuse spectra with gaps, or with values that are no log energies."""
     require_spectra(features.layout())
-    if features.missing.any() or (features.numbers != features.position).any():
+    if not features.whole:
         raise BadInput(
             "this block needs every frame, but some were lost or dropped. Put the channel after it."
         )

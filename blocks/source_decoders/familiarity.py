@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..mixtures import marginal
+from ..mixtures import marginal, whiteners
 from ..streams import JointGmm
 
 SPAN = 200
@@ -20,7 +20,7 @@ def familiar(
     A frame's neighbours are left out, as they have had their say.
     """
     sizes, (weights, _, covariances) = np.diff(bounds), marginal(model)
-    white = np.linalg.inv(np.linalg.cholesky(KERNEL * np.tensordot(weights, covariances, 1))).T
+    white = whiteners(KERNEL * np.tensordot(weights, covariances, 1)[None])[0][0].T
     frame, known = np.arange(len(sizes)).repeat(sizes), np.flatnonzero(sizes)
     doubtful = np.flatnonzero((shares > _LIKELY) & (shares < 1 - _LIKELY))
     shares = shares.copy()

@@ -59,6 +59,11 @@ class Features(Losable):
         """Features in a frame."""
         return self.values.shape[1]
 
+    @property
+    def whole(self) -> bool:
+        """Whether no frame was lost or dropped."""
+        return not (self.missing.any() or (self.numbers != self.position).any())
+
     def lose(self, lost: np.ndarray) -> Self:
         """Lost frames have value and weight zero."""
         values, weights = self.values.copy(), self.weights.copy()
