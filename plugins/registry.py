@@ -29,6 +29,7 @@ class Registry:
 
     def __init__(self, entries: Iterable[EntryPoint]) -> None:
         self._offers: dict[str, list[EntryPoint]] = defaultdict(list)
+        self._modules: dict[str, str] = {}
         self.broken: list[str] = []
         for entry in entries:
             try:
@@ -39,11 +40,18 @@ class Registry:
             for offer in offers:
                 if offer.value not in [known.value for known in self._offers[offer.name]]:
                     self._offers[offer.name].append(offer)
+                # A built-in block stays in its stage, even if a plugin exports it too.
+                if offer.name not in self._modules or entry.module.startswith("fadeline.blocks."):
+                    self._modules[offer.name] = entry.module
 
     @property
     def names(self) -> list[str]:
         """The names of all blocks, in alphabetical order."""
         return sorted(self._offers)
+
+    def module_of(self, name: str) -> str:
+        """Return the module whose entry point offers the block of that name."""
+        return self._modules[name]
 
     def find(self, name: str) -> type[Block]:
         """Return the one block of that name."""

@@ -1,4 +1,4 @@
-"""Channel decoders: from what was received to the indices that are still possible."""
+"""A channel decoder turns what was received into bits, or into candidates for each index."""
 
 from .algebraic import RsDecoder
 from .bcjr import Bcjr

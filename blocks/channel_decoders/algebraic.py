@@ -13,6 +13,8 @@ class RsDecoder(Block):
 
     It takes hard decisions, and a symbol with any erased bit is erased. It gives one index or
     none: for lists past that point, use `erasure_decoder`.
+
+    Errors are located by the algorithm of Massey, "Shift-register synthesis and BCH decoding".
     """
 
     def layout(self, inputs: dict[str, Layout]) -> Layout:

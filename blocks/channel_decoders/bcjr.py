@@ -23,8 +23,9 @@ _WRAP = 16
 class Bcjr(Block):
     """Decode a convolutional code to the probability of each bit of its message.
 
-    This is the algorithm of Bahl, Cocke, Jelinek and Raviv. It is exact for a code with a tail. For
-    a tail-biting code it goes round the block, which is close unless the block is short.
+    This is the algorithm of Bahl, Cocke, Jelinek and Raviv, "Optimal decoding of linear codes for
+    minimizing symbol error rate". It is exact for a code with a tail. For a tail-biting code the
+    recursions wrap around the block, which is nearly exact unless the block is short.
     """
 
     def layout(self, inputs: dict[str, Layout]) -> Layout:

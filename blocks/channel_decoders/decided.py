@@ -11,7 +11,10 @@ from ..streams.bits import layout_before_stage
 
 
 class HardDecisions(Block):
-    """Decide each bit by its sign, and forget how sure that was. A block with an erasure fails."""
+    """Decide each bit by its sign, and discard its reliability.
+
+    A block with an erased bit is marked as failed.
+    """
 
     keeps_layout = True
 
@@ -23,7 +26,8 @@ class HardDecisions(Block):
 class CrcCheck(Block):
     """Mark each block whose hard decisions do not fit their CRC as failed, and remove the CRC.
 
-    Soft bits stay soft. A block with an erased bit cannot be checked, and so fails.
+    The check is that of Peterson and Brown, "Cyclic codes for error detection". Soft bits stay
+    soft. A block with an erased bit cannot be checked, and so fails.
     """
 
     def layout(self, inputs: dict[str, Layout]) -> Layout:
@@ -42,8 +46,9 @@ class CrcCheck(Block):
 class LongRsDecoder(Block):
     """Correct a block's Reed-Solomon word if 2 · errors + erasures ≤ n - k, or mark it as failed.
 
-    It takes hard decisions, and a symbol with any erased bit is erased. It may mend a block
-    that an inner decoder gave up on.
+    It takes hard decisions, and a symbol with any erased bit is erased. It may correct a block that
+    an inner decoder marked as failed. Errors are located by the algorithm of Massey,
+    "Shift-register synthesis and BCH decoding".
     """
 
     def layout(self, inputs: dict[str, Layout]) -> Layout:

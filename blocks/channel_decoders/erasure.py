@@ -18,8 +18,9 @@ _RIGHT_SIDE = 1 << MAX_BITS
 class ErasureDecoder(Block):
     """List every index that agrees with the bits that were not erased.
 
-    A frame with more than one is declared erased. A list has 2^e entries for e index bits that
-    stay undetermined, so past `limit` a frame gets no list, and source decoders predict it.
+    A frame with more than one such index is declared erased. A list has 2^e entries for e index
+    bits that stay undetermined, so past `limit` a frame gets no list, and source decoders predict
+    it.
 
     This is the channel decoder of section 4.1 of Subramaniam, Gardner and Rao, "Joint
     source-channel decoding of speech spectrum parameters over erasure channels using Gaussian
@@ -40,7 +41,12 @@ class ErasureDecoder(Block):
         ([1, 2], [2, 1, 2])
     """
 
-    limit: int = Field(12, ge=0, le=14, description="Most undetermined bits that are listed.")
+    limit: int = Field(
+        12,
+        ge=0,
+        le=14,
+        description="The greatest number of undetermined bits for which a list is made.",
+    )
 
     def layout(self, inputs: dict[str, Layout]) -> Layout:
         if inputs["received"].get("errors"):

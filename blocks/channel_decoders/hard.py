@@ -16,9 +16,14 @@ class HardDecoder(Block):
 
     `correct` takes the codeword at the least Hamming distance, and erases the frame if two tie.
     `detect` erases it unless the bits are a codeword. Erased bits count for neither side.
+
+    Both uses of a block code are described in Lin and Costello, "Error Control Coding: Fundamentals
+    and Applications".
     """
 
-    mode: Literal["correct", "detect"] = Field("correct", description="What the code is used for.")
+    mode: Literal["correct", "detect"] = Field(
+        "correct", description="Whether the code corrects errors or only detects them."
+    )
 
     def layout(self, inputs: dict[str, Layout]) -> Layout:
         require_enumerable(inputs["received"])

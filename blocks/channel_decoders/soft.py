@@ -19,11 +19,18 @@ _RULED_OUT = -200.0
 class LambdaDecoder(Block):
     """A decoder that finds the nearest codewords, and erases a frame whose λ is below τ."""
 
-    tau: float = Field(0, ge=0, le=1, description="τ: frames with λ below it are erased.")
+    tau: float = Field(
+        0,
+        ge=0,
+        le=1,
+        description="The threshold τ. A frame whose reliability λ is below it is erased.",
+    )
     distance: Literal["faded", "unfaded"] = Field(
         "faded", description="Whether D, the distance that scales λ, includes the gains."
     )
-    candidates: int = Field(4, ge=1, le=256, description="Most indices listed for a frame.")
+    candidates: int = Field(
+        4, ge=1, le=256, description="The greatest number of indices that are listed for a frame."
+    )
 
     keeps_layout = True
 
@@ -106,11 +113,15 @@ class SoftDecoder(LambdaDecoder):
 class OsdDecoder(LambdaDecoder):
     """List likely codewords by ordered statistics, for codes too long for `soft_decoder`.
 
-    It keeps the k surest independent bits, tries every way of flipping up to `order` of them,
-    and lists the best words found. λ and τ apply to the best two of those.
+    The method is that of Fossorier and Lin, "Soft-decision decoding of linear block codes based on
+    ordered statistics". It keeps the k most reliable independent bits, tries every way of flipping
+    up to `order` of them, and lists the best words found. The reliability λ and its threshold τ are
+    those of `soft_decoder`, and apply to the best two of those words.
     """
 
-    order: int = Field(2, ge=1, le=2, description="Most of the surest bits flipped at once.")
+    order: int = Field(
+        2, ge=1, le=2, description="The greatest number of reliable bits that are flipped at once."
+    )
 
     def nearest(self, evidence: np.ndarray, received: Received, ranks: int) -> Nearest:
         return ordered_nearest(evidence, received, ranks, self.order)

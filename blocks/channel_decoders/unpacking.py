@@ -18,13 +18,23 @@ _TIE = 1e-9
 class UnpackBits(Block):
     """Restore the frames of `pack_bits` as candidates, for any source decoder.
 
-    Soft bits give the likeliest indices with their likelihoods. λ is then the probability of the
-    first less that of the second, and a frame is erased on a tie or if λ < τ. Hard bits give one
-    index. All frames of a block that failed are erased.
+    Soft bits give the likeliest indices with their likelihoods. The reliability λ is then the
+    probability of the likeliest index minus that of the next, and a frame is erased on a tie or if
+    λ < τ. Hard bits give one index. All frames of a block that failed are erased.
+
+    This extends to long codes the λ-soft decoding of Bernard and Alwan, "Channel noise robustness
+    for low-bitrate remote speech recognition".
     """
 
-    candidates: int = Field(16, ge=1, le=256, description="Most indices listed for a frame.")
-    tau: float = Field(0, ge=0, le=1, description="τ: frames with λ below it are erased.")
+    candidates: int = Field(
+        16, ge=1, le=256, description="The greatest number of indices that are listed for a frame."
+    )
+    tau: float = Field(
+        0,
+        ge=0,
+        le=1,
+        description="The threshold τ. A frame whose reliability λ is below it is erased.",
+    )
 
     def layout(self, inputs: dict[str, Layout]) -> Layout:
         if (k := inputs["bits"].get("k", 0)) > MAX_BITS:

@@ -18,9 +18,10 @@ _WRAP = 8
 class Viterbi(Block):
     """Decode a convolutional code to its likeliest message, from soft bits.
 
-    For a tail-biting code it goes round the block, which comes very near to that message. The
-    output is hard: `bcjr` gives probabilities. A block fails only if fewer bits arrived than it
-    holds.
+    This is the algorithm of Viterbi, "Error bounds for convolutional codes and an asymptotically
+    optimum decoding algorithm". For a tail-biting code the search wraps around the block, which
+    nearly always finds the likeliest message. The output is hard: `bcjr` gives probabilities. A
+    block fails only if fewer bits arrived than its message holds.
     """
 
     def layout(self, inputs: dict[str, Layout]) -> Layout:
@@ -42,7 +43,17 @@ def greatest_input(code: Trellis) -> int:
 
 
 def likeliest_messages(code: Trellis, llrs: np.ndarray, k: int) -> np.ndarray:
-    """Return the messages, (blocks, k), given the ratios of the bits sent, (blocks, n)."""
+    """Return the messages, (blocks, k), given the ratios of the bits sent, (blocks, n).
+
+    Example:
+
+        >>> import numpy as np
+        >>> from fadeline.blocks.channel_decoders.viterbi import likeliest_messages
+        >>> from fadeline.blocks.mathematics.convolutional import Trellis
+        >>> received = np.float32([[0, 1, 1, 0, 0, 0, 1, 0, 1, 1]])  # 11 10 00 10 11 with one error
+        >>> likeliest_messages(Trellis((0b111, 0b101)), llrs=1 - 2 * received, k=3).tolist()
+        [[1, 0, 1]]
+    """
     llrs, limit, states = code.unpunctured(llrs, k), greatest_input(code), 1 << code.memory
     n, steps = len(code.generators), code.steps(k)
     lead = _WRAP * (code.memory + 1) if code.tail_biting else 0

@@ -1,4 +1,4 @@
-"""Channels, which lose or corrupt sound, frames, indices or bits."""
+"""A channel loses, delays or corrupts sound, frames, indices, bits or packets."""
 
 from .binary import Bec, Bsc
 from .bit_errors import BurstErrors, ErrorPattern

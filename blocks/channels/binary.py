@@ -67,9 +67,11 @@ class FlippingChannel(BitChannel):
 class Bec(BitChannel):
     """Erase each bit independently: the binary erasure channel.
 
-    `excess` is e_ex in Table 1 of Subramaniam, Gardner and Rao, "Joint source-channel decoding of
-    speech spectrum parameters over erasure channels using Gaussian mixture models". Here it is the
-    mean of max(0, e - (n - k)) for e erasures in a frame. That equals their eq. 5 only when n = k:
+    The channel is that of Elias, "Coding for two noisy channels". The parameter `excess` is the
+    mean number of excess erasures, e_ex in Table 1 of Subramaniam, Gardner and Rao, "Joint
+    source-channel decoding of speech spectrum parameters over erasure channels using Gaussian
+    mixture models". Here it is the mean of max(0, e - (n - k)) for e erasures in a frame. That
+    equals their eq. 5 only when n = k:
 
         e_ex = n p - (n - k)
 
@@ -85,8 +87,10 @@ class Bec(BitChannel):
         0.25
     """
 
-    p: Probability | None = Field(None, description="Probability that a bit is erased.")
-    excess: float | None = Field(None, ge=0, description="Mean excess erasures in a frame.")
+    p: Probability | None = Field(None, description="The probability that a bit is erased.")
+    excess: float | None = Field(
+        None, ge=0, description="The mean number of excess erasures in a frame, in place of p."
+    )
 
     @model_validator(mode="after")
     def _is_set_once(self) -> Self:
@@ -112,7 +116,14 @@ class Bec(BitChannel):
 
 @cache
 def probability_for(excess: float, n: int, k: int) -> float:
-    """Return the erasure probability that causes these mean excess erasures."""
+    """Return the erasure probability that causes these mean excess erasures.
+
+    Example:
+
+        >>> from fadeline.blocks.channels.binary import probability_for
+        >>> round(probability_for(excess=0.25, n=2, k=1), 3)  # both bits must go, so excess = p²
+        0.5
+    """
     if n == k or excess in (0, k):
         return excess / k
     from scipy.optimize import brentq
@@ -123,9 +134,13 @@ def probability_for(excess: float, n: int, k: int) -> float:
 
 
 class Bsc(FlippingChannel):
-    """Flip each bit independently: the binary symmetric channel."""
+    """Flip each bit independently: the binary symmetric channel.
 
-    p: float = Field(ge=0, le=0.5, description="Probability that a bit is flipped.")
+    This is one of the two channels of Elias, "Coding for two noisy channels". The receiver knows
+    `p`, so every bit of the output has the reliability ln((1 - p) / p).
+    """
+
+    p: float = Field(ge=0, le=0.5, description="The probability that a bit is flipped.")
 
     @property
     def error_rate(self) -> float:

@@ -19,14 +19,19 @@ from .traces import looped, read_trace
 class BurstErrors(FlippingChannel):
     """Flip bits in bursts: the Gilbert-Elliott channel, whose state may change at every bit.
 
-    Bursts last 1 / p_bg bits on average, and the gaps between them 1 / p_gb. The receiver does not
-    know the state.
+    The model is that of Gilbert, "Capacity of a burst-noise channel", and Elliott, "Estimates of
+    error rates for codes on burst-noise channels". Bursts last 1 / p_bg bits on average, and the
+    gaps between them 1 / p_gb. The receiver does not know the state.
     """
 
-    p_gb: float = Field(gt=0, le=1, description="Probability of going from good to bad.")
-    p_bg: float = Field(gt=0, le=1, description="Probability of going from bad to good.")
-    p_good: Probability = Field(0, description="Probability of an error in the good state.")
-    p_bad: Probability = Field(description="Probability of an error in the bad state.")
+    p_gb: float = Field(
+        gt=0, le=1, description="The probability of going from the good state to the bad."
+    )
+    p_bg: float = Field(
+        gt=0, le=1, description="The probability of going from the bad state to the good."
+    )
+    p_good: Probability = Field(0, description="The probability of an error in the good state.")
+    p_bad: Probability = Field(description="The probability of an error in the bad state.")
 
     @model_validator(mode="after")
     def _is_mostly_right(self) -> Self:
@@ -45,11 +50,20 @@ class BurstErrors(FlippingChannel):
 
 
 class ErrorPattern(FlippingChannel):
-    """Flip bits as a recorded pattern says. Each utterance starts at its own random place in it."""
+    """Flip bits as a recorded pattern says.
 
-    file: Path = Field(description="An ITU-T G.192 pattern of bit errors, or text with 1 for each.")
+    Each utterance starts at its own random place in the pattern. The receiver knows only the
+    pattern's mean error rate. The file is text, or has a format of ITU-T G.192, "A common digital
+    parallel interface for speech standardisation activities".
+    """
+
+    file: Path = Field(
+        description="A file of bit errors: an ITU-T G.192 pattern, or text with 1 for each error."
+    )
     format: Literal["auto", "compact", "wrapped"] = Field(
-        "auto", description="G.192's compact form, or text with several bits on each line."
+        "auto",
+        description="The file's format. compact is G.192's compact form, wrapped is text with "
+        "several bits on each line, and auto detects the other formats.",
     )
 
     @cached_property

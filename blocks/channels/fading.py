@@ -17,6 +17,17 @@ def clarke(stream: Stream, per_row: int, cycles: float, rng: np.random.Generator
     `cycles` is the Doppler frequency f_D times the time of a symbol. The gain is a sum of rays from
     all around, with random phases, so its autocorrelation is J0(2π f_D τ). The draws do not depend
     on the symbols, so links with other codes and rates meet the same fades.
+
+    Example:
+
+        >>> import numpy as np
+        >>> from fadeline.blocks import Stream
+        >>> from fadeline.blocks.channels.fading import clarke
+        >>> stream = Stream(ids=("a",), offsets=np.array([0, 100_000]))
+        >>> gains = clarke(stream, per_row=1, cycles=0.01, rng=np.random.default_rng(0))
+        >>> correlation = np.mean(gains[50:] * gains[:-50].conj())  # over half a Doppler cycle
+        >>> round(float(correlation.real), 1)  # J0(π) = -0.304
+        -0.3
     """
     turn, phases = rng.random((len(stream.ids), 1)), rng.random((len(stream.ids), _RAYS))
     # Rays from half a circle have all the Doppler shifts, and each only once.

@@ -16,13 +16,14 @@ class GaussianChannel(BitChannel):
     """A channel with symbols of mean energy 1, and noise of variance N0 / 2 on each axis."""
 
     es_n0_db: float | None = Field(
-        None, ge=-200, le=200, description="SNR per symbol, which for codewords is a bit."
+        None, ge=-200, le=200, description="The SNR per symbol. For codewords, a symbol is one bit."
     )
     eb_n0_db: float | None = Field(
         None,
         ge=-200,
         le=200,
-        description="SNR per bit of the index, or of a block before any code.",
+        description="The SNR per information bit, which is a bit of the index, or of a block "
+        "before any code. Give this or es_n0_db.",
     )
 
     @model_validator(mode="after")
@@ -64,7 +65,11 @@ class GaussianChannel(BitChannel):
 
 
 class Awgn(GaussianChannel):
-    """Add white Gaussian noise to symbols, or to the bits of codewords sent as ±1."""
+    """Add white Gaussian noise to symbols, or to the bits of codewords sent as ±1.
+
+    The channel is that of Shannon, "Communication in the presence of noise". The output holds the
+    noisy values and the noise level, from which a decoder or `demodulate` finds likelihoods.
+    """
 
     def gains(self, stream: Any, per_row: int, rng: np.random.Generator) -> np.ndarray:
         return np.ones((len(stream), 1), np.float32)
@@ -75,12 +80,19 @@ class Rayleigh(GaussianChannel):
 
     The bits of codewords are sent as ±1. Gains are independent, unless the Doppler frequency f_D is
     given, or the speed v and the carrier f_c. The complex gain then has the autocorrelation
-    J0(2π f_D τ) of Clarke's model, where f_D = v f_c / c.
+    J0(2π f_D τ), where f_D = v f_c / c. That model is from Clarke, "A statistical theory of
+    mobile-radio reception".
+
+    The output holds the noisy values, the gains and the noise level.
     """
 
     doppler_hz: float | None = Field(None, ge=0, le=1e6, description="The greatest Doppler shift.")
-    speed_kmh: float | None = Field(None, ge=0, le=1e5, description="The speed instead.")
-    carrier_mhz: float | None = Field(None, gt=0, le=1e6, description="With a speed, the carrier.")
+    speed_kmh: float | None = Field(
+        None, ge=0, le=1e5, description="The receiver's speed, in place of doppler_hz."
+    )
+    carrier_mhz: float | None = Field(
+        None, gt=0, le=1e6, description="The carrier frequency. Give it with speed_kmh."
+    )
 
     @model_validator(mode="after")
     def _has_one_doppler(self) -> Self:
@@ -110,9 +122,15 @@ class Rayleigh(GaussianChannel):
 
 
 class Rician(Rayleigh):
-    """Fade as `rayleigh` does, but with a steady direct path beside the scattered ones."""
+    """Fade as `rayleigh` does, but with a steady direct path beside the scattered ones.
 
-    k_factor: float = Field(ge=0, description="The direct power over the scattered, not in dB.")
+    The size of the gain then has the distribution of Rice, "Statistical properties of a sine wave
+    plus random noise". The output holds the noisy values, the gains and the noise level.
+    """
+
+    k_factor: float = Field(
+        ge=0, description="The ratio of the direct power to the scattered power, not in dB."
+    )
 
     def gains(self, stream: Any, per_row: int, rng: np.random.Generator) -> np.ndarray:
         gains = self.k_factor**0.5 + self.scattered(stream, per_row, rng)
@@ -126,7 +144,16 @@ def _add_symbols(values: np.ndarray, bits: np.ndarray, gains: np.ndarray) -> Non
 
 
 def rayleigh(rng: np.random.Generator, count: int) -> np.ndarray:
-    """Return Rayleigh amplitudes of mean square 1, which are float32 and never zero."""
+    """Return Rayleigh amplitudes of mean square 1, which are float32 and never zero.
+
+    Example:
+
+        >>> import numpy as np
+        >>> from fadeline.blocks.channels.gaussian import rayleigh
+        >>> gains = rayleigh(np.random.default_rng(0), 100_000)
+        >>> round(float(np.mean(gains < 1)), 2)  # 1 - 1 / e
+        0.63
+    """
     power = np.log(_uniform(rng, count))
     return np.sqrt(np.negative(power, out=power), out=power)
 
@@ -136,6 +163,14 @@ def gaussian_noise(rng: np.random.Generator, count: int, n0: float) -> np.ndarra
 
     The values are the two parts of complex noise. This is several times as fast as
     `standard_normal`. Its tail ends at 6.6 σ, or 3e-11.
+
+    Example:
+
+        >>> import numpy as np
+        >>> from fadeline.blocks.channels.gaussian import gaussian_noise
+        >>> noise = gaussian_noise(np.random.default_rng(0), 100_000, n0=0.5)
+        >>> round(float(noise.var()), 2)
+        0.25
     """
     noise = np.empty((2, -(-count // 2)), np.float32)
     phase = _uniform(rng, noise.shape[1], 2 * np.pi)

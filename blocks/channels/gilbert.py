@@ -17,16 +17,18 @@ _SLOT_MS = 1.0
 class Gilbert(Loss):
     """Lose frames, symbols, bits or packets in bursts: the Gilbert-Elliott channel.
 
-    This is the channel of Fig. 2 in Bernard and Alwan, "Channel noise robustness for low-bitrate
-    remote speech recognition". Each utterance starts from the stationary distribution. The
-    probabilities of the bad state and of a loss are:
+    The model is that of Gilbert, "Capacity of a burst-noise channel", and Elliott, "Estimates of
+    error rates for codes on burst-noise channels". It is the channel of Fig. 2 in Bernard and
+    Alwan, "Channel noise robustness for low-bitrate remote speech recognition". Each utterance
+    starts from the stationary distribution. The probabilities of the bad state and of a loss are:
 
         P_B = p_gb / (p_gb + p_bg)
         P_E = (1 - P_B) p_good + P_B p_bad
 
-    Give those four probabilities, or else `loss` and `burst`. With these two, a packet is lost
-    exactly when the state is bad, and p_bg = 1 / burst. With `burst_ms`, the same bursts meet
-    Packets of every length.
+    Give those four probabilities, or else `loss` and `burst`. In the second form, a packet is lost
+    exactly when the state is bad, and p_bg = 1 / burst. With `burst_ms`, the bursts fall at the
+    same times whatever the length of the Packets. The output has the type that `erasure` would
+    give.
 
     Example:
 
@@ -40,11 +42,19 @@ class Gilbert(Loss):
 
     loss: Probability | None = Field(None, description="The mean share that is lost.")
     burst: float | None = Field(None, ge=1, description="The mean number of packets in a burst.")
-    burst_ms: float | None = Field(None, ge=1, description="The mean length of a burst instead.")
-    p_gb: Probability | None = Field(None, description="Probability of going from good to bad.")
-    p_bg: Probability | None = Field(None, description="Probability of going from bad to good.")
-    p_good: Probability | None = Field(None, description="Probability of loss in the good state.")
-    p_bad: Probability | None = Field(None, description="Probability of loss in the bad state.")
+    burst_ms: float | None = Field(
+        None, ge=1, description="The mean duration of a burst, in place of burst."
+    )
+    p_gb: Probability | None = Field(
+        None, description="The probability of going from the good state to the bad."
+    )
+    p_bg: Probability | None = Field(
+        None, description="The probability of going from the bad state to the good."
+    )
+    p_good: Probability | None = Field(
+        None, description="The probability of loss in the good state."
+    )
+    p_bad: Probability | None = Field(None, description="The probability of loss in the bad state.")
 
     @model_validator(mode="after")
     def _is_one_channel(self) -> "Gilbert":

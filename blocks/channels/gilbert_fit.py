@@ -9,7 +9,17 @@ _MOST_STEPS, _TOLERANCE = 2000, 1e-9  # the tolerance is in nats a packet
 
 
 def fit_gilbert(lost: np.ndarray) -> Gilbert:
-    """Return the likeliest of three fits, which start from short, medium and long bursts."""
+    """Return the likeliest of three fits, which start from short, medium and long bursts.
+
+    Example:
+
+        >>> import numpy as np
+        >>> from fadeline.blocks.channels.gilbert_fit import fit_gilbert
+        >>> lost = np.tile([False] * 40 + [True] * 10, 20)  # gaps of 40 packets, and bursts of 10
+        >>> channel = fit_gilbert(lost)
+        >>> round(1 / channel.p_gb), round(1 / channel.p_bg)
+        (40, 10)
+    """
     share = float(lost.mean())
     if share in (0, 1) or len(lost) < 2:
         return Gilbert(p_gb=0, p_bg=1, p_good=share, p_bad=share)

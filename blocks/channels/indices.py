@@ -11,10 +11,17 @@ from .loss import Probability
 
 
 class IndexErrors(Channel):
-    """Replace some indices by other ones unnoticed, and declare some frames erased."""
+    """Replace some indices by other ones unnoticed, and declare some frames erased.
 
-    undetected: Probability = Field(0, description="Share of frames that get a random wrong index.")
-    erased: Probability = Field(0, description="Share of frames that are erased.")
+    This stands for a whole link with its channel decoder. It tests the premise of Bernard and
+    Alwan, "Channel noise robustness for low-bitrate remote speech recognition", that errors harm
+    recognition more than erasures do.
+    """
+
+    undetected: Probability = Field(
+        0, description="The share of frames that get a random wrong index."
+    )
+    erased: Probability = Field(0, description="The share of frames that are erased.")
 
     @model_validator(mode="after")
     def _shares_fit(self) -> Self:

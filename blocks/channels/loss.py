@@ -27,9 +27,15 @@ def by_id(stream: Stream, starts: np.ndarray | None) -> dict[str, float]:
 class Loss(Channel):
     """A loss process: `draw` says which packets go, and the stream's type says what that does."""
 
-    unit: Unit = Field("frame", description="What is lost. Bits and symbols are of codewords.")
-    packet: int = Field(1, ge=1, le=10**9, description="Units that are lost or kept together.")
-    packet_ms: float | None = Field(None, gt=0, description="A packet's length as a time instead.")
+    unit: Unit = Field(
+        "frame", description="The unit that is lost. Only coded streams have symbols and bits."
+    )
+    packet: int = Field(
+        1, ge=1, le=10**9, description="The number of units that are lost or kept together."
+    )
+    packet_ms: float | None = Field(
+        None, gt=0, description="The duration of a packet, in place of packet and unit."
+    )
 
     @model_validator(mode="after")
     def _has_one_packet_length(self) -> "Loss":
@@ -115,9 +121,17 @@ class Loss(Channel):
 
 
 class Erasure(Loss):
-    """Lose each frame, symbol, bit or packet independently."""
+    """Lose each frame, symbol, bit or packet independently.
 
-    p: Probability = Field(description="Probability of loss.")
+    Independent loss of frames is one of the two erasure channels of Bernard and Alwan, "Channel
+    noise robustness for low-bitrate remote speech recognition".
+
+    The input may be Audio, Features, Candidates, Packets, codewords or bits, or an interleaved
+    stream. The output has the same type with its losses marked, except that Codewords become
+    Received and Bits become SoftBits.
+    """
+
+    p: Probability = Field(description="The probability of loss.")
 
     def draw(self, packets: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         return rng.random(packets.sum()) < self.p

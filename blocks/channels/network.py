@@ -37,18 +37,32 @@ class Network(Channel):
     """
 
     base_ms: float = Field(0, ge=0, le=10_000, description="A delay that is added to every packet.")
-    jitter_ms: float = Field(30, ge=0, le=10_000, description="The model's mean further delay.")
-    correlation_ms: float = Field(100, ge=0, description="How long the model's delay lasts.")
+    jitter_ms: float = Field(
+        30, ge=0, le=10_000, description="The mean of the model's delay beyond base_ms."
+    )
+    correlation_ms: float = Field(
+        100, ge=0, description="The correlation time of the model's delay."
+    )
     file: Path | None = Field(
-        None, description="A capture of RTP, a log of times, or delays in ms."
+        None,
+        description="A recording of a network: a capture of RTP, a log of times, or a list of "
+        "delays in ms.",
     )
-    stream: str | None = Field(None, description="A capture's stream, by SSRC or by its number.")
-    clock_rate: int | None = Field(None, gt=0, description="RTP ticks a second; else inferred.")
+    stream: str | None = Field(
+        None, description="The stream to take from a capture, by its SSRC or its number."
+    )
+    clock_rate: int | None = Field(
+        None, gt=0, description="The rate of the RTP clock in hertz. By default it is inferred."
+    )
     column: int | str | None = Field(
-        None, description="The column of delays, by heading or number."
+        None, description="The column that holds the delays, by its heading or its number."
     )
-    period_ms: float | None = Field(None, gt=0, description="The time between a list's delays.")
-    in_order: bool = Field(False, description="Play it on across the utterances, as one call.")
+    period_ms: float | None = Field(
+        None, gt=0, description="The time from one packet to the next in a list of delays."
+    )
+    in_order: bool = Field(
+        False, description="Continue the recording from one utterance to the next, as in one call."
+    )
 
     @model_validator(mode="after")
     def _is_one_network(self) -> Self:

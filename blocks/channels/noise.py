@@ -23,12 +23,21 @@ class Noise(Channel):
 
     The ratio holds for each utterance: the power of its speech while active (`active_power`), over
     the mean square of the noise added to it. An utterance of digital silence gets no noise.
+
+    Active speech is found with the margin of ITU-T P.56, "Objective measurement of active speech
+    level", but without that standard's hangover.
     """
 
-    snr_db: float = Field(10, ge=-100, le=200, description="Active speech over noise, in dB.")
+    snr_db: float = Field(
+        10,
+        ge=-100,
+        le=200,
+        description="The ratio of the active speech's power to the noise's, in dB.",
+    )
     recording: Path | None = Field(
         None,
-        description="A sound file, looped from a random start in each utterance. Else white noise.",
+        description="A sound file of noise, which is looped from a random start in each "
+        "utterance. By default the noise is white.",
     )
 
     def layout(self, inputs: dict[str, Layout]) -> Layout:
@@ -70,7 +79,16 @@ def _white(count: int, rng: np.random.Generator) -> np.ndarray:
 
 
 def mix(wave: np.ndarray, noise: np.ndarray, snr_db: float, rate: int) -> np.ndarray:
-    """Return `wave` plus `noise`, with the noise scaled to lie `snr_db` under the active speech."""
+    """Return `wave` plus `noise`, with the noise scaled to lie `snr_db` under the active speech.
+
+    Example:
+
+        >>> import numpy as np
+        >>> from fadeline.blocks.channels.noise import mix
+        >>> wave = np.tile([1.0, -1.0], 400)  # a power of 1, so the noise gets an amplitude of 0.1
+        >>> mix(wave, np.ones(800), snr_db=20, rate=8000)[:2].round(3).tolist()
+        [1.1, -0.9]
+    """
     energy = np.square(noise, dtype=np.float64).sum()
     if energy == 0:
         return wave

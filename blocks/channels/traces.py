@@ -21,21 +21,31 @@ class Trace(Loss):
     """Lose packets as a recorded trace did.
 
     Each utterance starts at its own random place in the trace or, with `in_order`, where the one
-    before it ended. The trace begins again when it ends.
+    before it ended. The trace begins again when it ends. The output has the type that `erasure`
+    would give.
+
+    The file is text, or has a format of ITU-T G.192, "A common digital parallel interface for
+    speech standardisation activities".
     """
 
     file: Path = Field(description="Text with a 0 or 1 for each packet, or an ITU-T G.192 pattern.")
-    packet_ms: float = Field(gt=0, description="Time from one packet of the trace to the next.")
+    packet_ms: float = Field(gt=0, description="The time from one packet of the trace to the next.")
     format: Format = Field(
-        "auto", description="G.192's compact form, or text with several packets on each line."
+        "auto",
+        description="The file's format. compact is G.192's compact form, wrapped is text with "
+        "several packets on each line, and auto detects the other formats.",
     )
     lost: Literal[0, 1] | None = Field(
-        None, description="The digit of a lost packet in text. Else as its heading says, or 1."
+        None,
+        description="The digit that marks a lost packet in text. By default it follows from the "
+        "column's heading, or is 1.",
     )
     column: int | str | None = Field(
         None, description="The heading of the column of losses, or its number from 1."
     )
-    in_order: bool = Field(False, description="Play it on across the utterances, as one call.")
+    in_order: bool = Field(
+        False, description="Continue the recording from one utterance to the next, as in one call."
+    )
 
     @cached_property
     def _losses(self) -> np.ndarray:

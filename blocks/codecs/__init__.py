@@ -1,4 +1,4 @@
-"""Codecs, which turn sound or indices into packets and back."""
+"""A codec turns sound or indices into packets, and packets back into sound or indices."""
 
 from .indices import Depacketize, Packetize
 from .itu import G711Decoder, G711Encoder, G722Decoder, G722Encoder

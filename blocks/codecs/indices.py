@@ -28,7 +28,7 @@ def _facts(indices: Layout) -> Layout:
 class Packetize(Block):
     """Put successive indices into packets, bit after bit, padded to whole bytes."""
 
-    frames: int = Field(2, ge=1, le=100, description="The frames in a packet.")
+    frames: int = Field(2, ge=1, le=100, description="The number of frames in a packet.")
 
     def layout(self, inputs: dict[str, Layout]) -> Layout:
         period = inputs["indices"].get("period")

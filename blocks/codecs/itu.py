@@ -62,7 +62,9 @@ def _decode(packets: Packets) -> Audio:
 
 
 class _Encoder(Block):
-    packet_ms: Literal[10, 20, 30, 40, 50, 60] = Field(20, description="The speech in a packet.")
+    packet_ms: Literal[10, 20, 30, 40, 50, 60] = Field(
+        20, description="The length of the speech in a packet."
+    )
 
     @property
     def codec(self) -> str:
@@ -82,7 +84,10 @@ class _Encoder(Block):
 
 
 class G711Encoder(_Encoder):
-    """Encode sound at 8 kHz with G.711, in 64 kbit/s."""
+    """Encode sound at 8 kHz with G.711, in 64 kbit/s.
+
+    The standard is ITU-T G.711, "Pulse code modulation (PCM) of voice frequencies".
+    """
 
     law: Literal["mu", "a"] = Field("mu", description="The companding law.")
 
@@ -92,7 +97,10 @@ class G711Encoder(_Encoder):
 
 
 class G722Encoder(_Encoder):
-    """Encode sound at 16 kHz with G.722, in 64 kbit/s."""
+    """Encode sound at 16 kHz with G.722, in 64 kbit/s.
+
+    The standard is ITU-T G.722, "7 kHz audio-coding within 64 kbit/s".
+    """
 
     @property
     def codec(self) -> str:
@@ -100,7 +108,10 @@ class G722Encoder(_Encoder):
 
 
 class G711Decoder(Block):
-    """Decode G.711 of either law. Lost sound is silence, and is marked for `repeat_pitch`."""
+    """Decode G.711 of either law. Lost sound is silence, and is marked for `repeat_pitch`.
+
+    The standard is ITU-T G.711, "Pulse code modulation (PCM) of voice frequencies".
+    """
 
     def layout(self, inputs: dict[str, Layout]) -> Layout:
         require_playable(inputs["packets"], "G.711 mu-law", "G.711 A-law")
@@ -113,7 +124,8 @@ class G711Decoder(Block):
 class G722Decoder(Block):
     """Decode G.722. Lost sound is silence, and is marked for `repeat_pitch`.
 
-    The decoder's state stands still during a gap, so the sound just after one is distorted too.
+    The standard is ITU-T G.722, "7 kHz audio-coding within 64 kbit/s". The decoder's state is not
+    updated during a gap, so the sound just after one is distorted too.
     """
 
     def layout(self, inputs: dict[str, Layout]) -> Layout:

@@ -38,7 +38,9 @@ class _Opus(Codec):
 
 
 class _OpusBlock(Block):
-    library: Path | None = Field(None, description="Another build of libopus than PyAV's.")
+    library: Path | None = Field(
+        None, description="A libopus library to use in place of the one that comes with PyAV."
+    )
 
     def notes(self, model: Any, test: Sequence[Item]) -> list[str]:
         return [f"{libopus(self.library).version}."]
@@ -50,16 +52,34 @@ class OpusEncoder(_OpusBlock):
     With `fec`, a packet also holds a coarse copy of the one before, within the same bit rate.
     libopus sends that copy only for speech, and only if the rate and the expected loss are high
     enough. Settings at which it would send none are refused.
+
+    The standard is RFC 6716, "Definition of the Opus Audio Codec".
     """
 
-    bitrate: int = Field(24000, ge=6000, le=256000, description="Bits a second, without headers.")
-    packet_ms: Literal[10, 20, 40, 60] = Field(20, description="The speech in a packet.")
-    complexity: int = Field(9, ge=0, le=10, description="More is slower, and slightly better.")
+    bitrate: int = Field(
+        24000, ge=6000, le=256000, description="The bit rate in bit/s, without headers."
+    )
+    packet_ms: Literal[10, 20, 40, 60] = Field(
+        20, description="The length of the speech in a packet."
+    )
+    complexity: int = Field(
+        9,
+        ge=0,
+        le=10,
+        description="The encoder's complexity. A higher value trades speed for quality.",
+    )
     fec: bool = Field(False, description="Send in-band forward error correction.")
     expected_loss: float | None = Field(
-        None, ge=0, le=1, description="The loss to prepare for: by default 0.2 with fec, else 0."
+        None,
+        ge=0,
+        le=1,
+        description="The share of lost packets that the encoder prepares for. By default it is "
+        "0.2 with fec, and 0 without.",
     )
-    dtx: bool = Field(False, description="Send almost nothing during silence.")
+    dtx: bool = Field(
+        False,
+        description="Use discontinuous transmission, which sends almost nothing during silence.",
+    )
 
     @property
     def settings(self) -> dict[int, int]:
@@ -137,13 +157,21 @@ class OpusDecoder(_OpusBlock):
 
     A lost packet is recovered from the next one's FEC, if that has any and arrives before the
     lost speech is played. Other losses are concealed, and marked as missing.
+
+    The standard is RFC 6716, "Definition of the Opus Audio Codec".
     """
 
     conceal: Literal["plc", "silence"] = Field(
-        "plc", description="What fills a gap: libopus's own concealment, or zeros."
+        "plc",
+        description="The sound that fills a gap: plc is libopus's own concealment, and silence is "
+        "zeros.",
     )
     complexity: int | None = Field(
-        None, ge=0, le=10, description="From 5 up, a build with deep concealment uses it."
+        None,
+        ge=0,
+        le=10,
+        description="The decoder's complexity. From 5 up, libopus uses deep concealment if it was "
+        "built with it.",
     )
 
     @property

@@ -1,4 +1,4 @@
-"""Encoders of channel codes, and a source of random bits to measure them with."""
+"""These blocks encode with channel codes, and supply random bits to measure the codes with."""
 
 from .encoders import LinearCode, RsCode
 from .long_encoders import ConvolutionalCode, Crc, LdpcCode, LongRsCode

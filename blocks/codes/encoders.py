@@ -60,19 +60,27 @@ class LinearCode(Encoder):
     """Encode with a binary linear code, given by its size, its name or its generator matrix.
 
     With only `n`, and optionally `k`, a search gives the code with the greatest distance and the
-    fewest words at it. A named code takes its size from the index. `hamming` is shortened as
-    needed, and extended if n is one more. `golay` puts each 12 bits in a (24,12) word, or a (23,12)
-    one if n says so. `repetition` sends three copies unless n says otherwise.
+    fewest words at that distance. A named code takes its size from the index. `hamming` is
+    shortened as needed, and extended if n is one more. `golay` puts each 12 bits in a (24,12) word,
+    or a (23,12) one if n says so. `repetition` sends three copies unless n says otherwise.
+
+    The named codes are described in Lin and Costello, "Error Control Coding: Fundamentals and
+    Applications".
     """
 
     name: Literal["none", "parity", "repetition", "hamming", "golay"] | None = Field(
-        None, description="A family of codes."
+        None, description="The family that the code belongs to."
     )
     generator: tuple[Row, ...] | None = Field(
-        None, min_length=1, max_length=MAX_BITS, description="k rows of n bits, as in [1011, 0101]."
+        None,
+        min_length=1,
+        max_length=MAX_BITS,
+        description="The generator matrix, as k rows of n bits, such as [1011, 0101].",
     )
-    n: int | None = Field(None, ge=1, le=MAX_LENGTH, description="Bits in a codeword.")
-    k: int | None = Field(None, ge=1, le=MAX_BITS, description="Bits in an index.")
+    n: int | None = Field(
+        None, ge=1, le=MAX_LENGTH, description="The number of bits in a codeword."
+    )
+    k: int | None = Field(None, ge=1, le=MAX_BITS, description="The number of bits in an index.")
 
     @model_validator(mode="after")
     def _is_one_code(self) -> Self:
@@ -112,13 +120,21 @@ class LinearCode(Encoder):
 class RsCode(Encoder):
     """Encode with a Reed-Solomon code over GF(2^m), shortened to n symbols.
 
-    The index is cut into k symbols of m bits. What is sent is the code's binary image, so the
-    decoders of binary codes serve it as well as `rs_decoder`.
+    The codes are those of Reed and Solomon, "Polynomial codes over certain finite fields". The
+    index is cut into k symbols of m bits. What is sent is the code's binary image, so the decoders
+    of binary codes serve it as well as `rs_decoder`.
     """
 
-    m: int = Field(4, ge=2, le=8, description="Bits in a symbol.")
-    n: int = Field(ge=1, le=255, description="Symbols in a codeword, at most 2^m - 1.")
-    k: int | None = Field(None, ge=1, description="Symbols in an index; by default, all its bits.")
+    m: int = Field(4, ge=2, le=8, description="The number of bits in a symbol.")
+    n: int = Field(
+        ge=1, le=255, description="The number of symbols in a codeword, at most 2^m - 1."
+    )
+    k: int | None = Field(
+        None,
+        ge=1,
+        description="The number of symbols in an index. By default it follows from the index's "
+        "bits.",
+    )
 
     @model_validator(mode="after")
     def _exists(self) -> Self:

@@ -47,17 +47,22 @@ class LongEncoder(Block):
 class Crc(LongEncoder):
     """Append a cyclic redundancy check to each block, for `crc_check` to test.
 
-    `crc-4` is x^4 + x + 1, `crc-8` is that of SMBus, and `crc-16`, `crc-24a` and `crc-24b` are
-    those of LTE. `crc-16-ccitt` starts from all ones, and `crc-32` is Ethernet's.
+    The method is that of Peterson and Brown, "Cyclic codes for error detection". The preset `crc-4`
+    is x^4 + x + 1, `crc-8` is that of SMBus, and `crc-16`, `crc-24a` and `crc-24b` are those of
+    LTE. `crc-16-ccitt` starts from all ones, and `crc-32` is Ethernet's.
     """
 
     stage = "crc"
 
     name: (
         Literal["crc-4", "crc-8", "crc-16", "crc-16-ccitt", "crc-24a", "crc-24b", "crc-32"] | None
-    ) = Field(None, description="A preset.")
-    polynomial: str | None = Field(None, description="Another CRC, written as x^4 + x + 1.")
-    padding: int = Field(0, ge=0, le=64, description="Zeros that are sent after the check bits.")
+    ) = Field(None, description="The name of a standard CRC.")
+    polynomial: str | None = Field(
+        None, description="A polynomial in place of a name, written like x^4 + x + 1."
+    )
+    padding: int = Field(
+        0, ge=0, le=64, description="The number of zeros that are sent after the check bits."
+    )
 
     @model_validator(mode="after")
     def _is_one_check(self) -> Self:
@@ -81,8 +86,9 @@ class Crc(LongEncoder):
 class ConvolutionalCode(LongEncoder):
     """Encode with a convolutional code of rate 1/n, for `viterbi` or `bcjr`.
 
-    The constraint length K, at most 9, is the number of bits in the longest generator. A tail of
-    K - 1 zeros ends each block, unless it is tail-biting. A catastrophic code is refused.
+    Convolutional codes come from Elias, "Coding for noisy channels". The constraint length K, at
+    most 9, is the number of bits in the longest generator. A tail of K - 1 zeros ends each block,
+    unless it is tail-biting. A catastrophic code is refused.
 
     Example:
 
@@ -99,11 +105,15 @@ class ConvolutionalCode(LongEncoder):
         ("171", "133"),
         min_length=2,
         max_length=16,
-        description="In octal, with the newest input as the highest bit.",
+        description="The generators in octal, with the newest input as the highest bit.",
     )
-    tail_biting: bool = Field(False, description="Start in the last state, and send no tail.")
+    tail_biting: bool = Field(
+        False, description="Start the encoder in the state in which it will end, and send no tail."
+    )
     puncturing: tuple[str, ...] = Field(
-        (), description="A row for each generator, with 1 for a bit that is sent, as in [101, 110]."
+        (),
+        description="The puncturing pattern, such as [101, 110]. Each generator has a row, in "
+        "which 1 marks a bit that is sent.",
     )
 
     @field_validator("generators", mode="before")
@@ -154,16 +164,24 @@ class ConvolutionalCode(LongEncoder):
 class LdpcCode(LongEncoder):
     """Encode with a low-density parity-check code, for `min_sum`.
 
-    The checks come from an alist file or, with `n` and `k`, from a seeded construction in which
-    each bit has three. A block with fewer bits than the code takes is shortened: the rest are zeros
-    that the decoder knows, and are not sent.
+    The codes are those of Gallager, "Low-density parity-check codes". The checks come from an alist
+    file or, with `n` and `k`, from a seeded construction in which each bit takes part in three
+    checks. A block with fewer bits than the code takes is shortened: the rest are zeros that the
+    decoder knows, and are not sent.
     """
 
     stage = "ldpc_code"
 
     file: Path | None = Field(None, description="The parity-check matrix, in the alist format.")
-    n: int | None = Field(None, ge=4, le=MAX_LENGTH, description="Bits in a codeword instead.")
-    k: int | None = Field(None, ge=1, description="With n, the bits in a message.")
+    n: int | None = Field(
+        None,
+        ge=4,
+        le=MAX_LENGTH,
+        description="The number of bits in a codeword, in place of a file.",
+    )
+    k: int | None = Field(
+        None, ge=1, description="The number of bits in a message. Give it with n."
+    )
 
     @model_validator(mode="after")
     def _is_one_code(self) -> Self:
@@ -193,14 +211,17 @@ class LdpcCode(LongEncoder):
 class LongRsCode(LongEncoder):
     """Encode each block as one Reed-Solomon word over GF(2^m), for `long_rs_decoder`.
 
-    A block with fewer than k symbols is shortened, and still gets n - k symbols of parity.
+    The codes are those of Reed and Solomon, "Polynomial codes over certain finite fields". A block
+    with fewer than k symbols is shortened, and still gets n - k symbols of parity.
     """
 
     stage = "long_rs_code"
 
-    m: int = Field(8, ge=2, le=8, description="Bits in a symbol.")
-    n: int = Field(255, ge=2, le=255, description="Symbols in a codeword, at most 2^m - 1.")
-    k: int = Field(223, ge=1, description="Symbols in a message.")
+    m: int = Field(8, ge=2, le=8, description="The number of bits in a symbol.")
+    n: int = Field(
+        255, ge=2, le=255, description="The number of symbols in a codeword, at most 2^m - 1."
+    )
+    k: int = Field(223, ge=1, description="The number of symbols in a message.")
 
     @model_validator(mode="after")
     def _exists(self) -> Self:

@@ -15,7 +15,7 @@ class PackBits(Block):
     An utterance's last block is filled with zeros. `unpack_bits` gives the frames back.
     """
 
-    frames: int = Field(1, ge=1, le=10_000, description="The frames in a block.")
+    frames: int = Field(1, ge=1, le=10_000, description="The number of frames in a block.")
 
     def layout(self, inputs: dict[str, Layout]) -> Layout:
         indices = inputs["indices"]

@@ -15,7 +15,15 @@ from .reed_solomon_decoder import correct, tabulate
 
 
 def encode(messages: np.ndarray, n: int, m: int) -> np.ndarray:
-    """Return the codewords, (words, n), of messages, (words, k). This needs no compiled kernel."""
+    """Return the codewords, (words, n), of messages, (words, k). This needs no compiled kernel.
+
+    Example:
+
+        >>> import numpy as np
+        >>> from fadeline.blocks.codes.reed_solomon import encode
+        >>> encode(np.uint8([[1]]), n=3, m=3).tolist()  # the generator polynomial itself
+        [[1, 6, 3]]
+    """
     words, k = messages.shape
     _check(messages, n, k, m)
     multiples = galois_field(m).product[:, generator_polynomial(n - k, m)]
@@ -36,6 +44,16 @@ def decode(
     A word decodes exactly when some codeword lies within 2 errors + erasures <= n - k of it. After
     too many errors, that may not be the codeword sent. A failed word keeps its message symbols as
     they came, with 0 for those erased.
+
+    Example:
+
+        >>> import numpy as np
+        >>> from fadeline.blocks.codes.reed_solomon import decode
+        >>> received = np.uint8([[5, 6, 3], [0, 0, 3]])  # the word 1 6 3, twice
+        >>> erased = np.array([[0, 0, 0], [1, 1, 0]], bool)  # with one error, and with two erasures
+        >>> messages, failed = decode(received, erased, k=1, m=3)
+        >>> messages.tolist(), failed.tolist()
+        ([[1], [1]], [False, False])
     """
     if erased.shape != received.shape:
         raise BadInput(
@@ -55,7 +73,14 @@ def decode(
 
 
 def generator_polynomial(parity: int, m: int) -> np.ndarray:
-    """Return (x - α)(x - α²)...(x - α^parity), highest degree first."""
+    """Return (x - α)(x - α²)...(x - α^parity), highest degree first.
+
+    Example:
+
+        >>> from fadeline.blocks.codes.reed_solomon import generator_polynomial
+        >>> generator_polynomial(parity=2, m=3).tolist()  # α + α² = 0b110, and α³ = α + 1 = 0b011
+        [1, 6, 3]
+    """
     field = galois_field(m)
     generator = np.zeros(parity + 1, np.uint8)
     generator[0] = 1

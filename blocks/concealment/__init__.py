@@ -1,4 +1,4 @@
-"""Concealers, which decide what stands in for the frames or the sound that were lost."""
+"""A concealer decides what replaces the frames or the sound that were lost."""
 
 from .consistency import ConsistencyCheck
 from .neighbours import Linear, Nearest

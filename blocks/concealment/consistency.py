@@ -11,13 +11,17 @@ from ..streams import Features
 class ConsistencyCheck(Block):
     """Mark a pair of frames as missing if it lies next to a loss and its two frames are too unlike.
 
-    This is in the style of ETSI ES 201 108. Two frames are too unlike if, in two or more of their
-    pairs of features, one changes by more than its threshold. The test applies to the pair of
+    This is in the style of ETSI ES 201 108, "Distributed speech recognition; Front-end feature
+    extraction algorithm; Compression algorithms". Two frames are too unlike if, in two or more of
+    their pairs of features, one changes by more than its threshold. The test applies to the pair of
     frames before a loss, and to those after it until one passes.
     """
 
     quantile: float = Field(
-        0.998, gt=0, le=1, description="A threshold is this quantile of the changes in training."
+        0.998,
+        gt=0,
+        le=1,
+        description="The quantile of the changes in training that sets each threshold.",
     )
 
     keeps_layout = True

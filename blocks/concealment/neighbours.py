@@ -9,8 +9,9 @@ from ..streams import Features
 class Nearest(Block):
     """Copy the nearest frame that arrived, or the earlier of two that are equally near.
 
-    The first half of a gap repeats the frame before it, and the second half the frame after it,
-    as in ETSI ES 201 108. Follow it with `deltas` and `rule: filled`.
+    The first half of a gap repeats the frame before it, and the second half the frame after it, as
+    in ETSI ES 201 108, "Distributed speech recognition; Front-end feature extraction algorithm;
+    Compression algorithms". Follow it with `deltas` and `rule: filled`.
 
     Example:
 
@@ -32,8 +33,9 @@ class Nearest(Block):
 class Linear(Block):
     """Interpolate linearly between the frames that arrived before and after each gap.
 
-    A gap at either end of an utterance repeats its one neighbour. Follow it with `deltas` and
-    `rule: filled`.
+    Interpolation is among the methods of Milner, "Robust speech recognition in burst-like packet
+    loss". A gap at either end of an utterance repeats its one neighbour. Follow it with `deltas`
+    and `rule: filled`.
 
     Example:
 

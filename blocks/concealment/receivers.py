@@ -16,7 +16,8 @@ from ..streams import Features
 class Drop(Block):
     """Remove missing frames, and with them their timing.
 
-    This is the frame dropping of Bernard and Alwan, section 4.1.
+    This is the frame dropping in section 4.1 of Bernard and Alwan, "Channel noise robustness for
+    low-bitrate remote speech recognition".
 
     Example:
 
@@ -37,8 +38,8 @@ class Drop(Block):
 class Binary(Block):
     """Give missing frames weight 0 and all others weight 1.
 
-    This is the binary weighting of Bernard and Alwan, section 4.2. Unlike `drop`, it keeps the
-    timing of the frames.
+    This is the binary weighting in section 4.2 of Bernard and Alwan, "Channel noise robustness for
+    low-bitrate remote speech recognition". Unlike `drop`, it keeps the timing of the frames.
 
     Example:
 
@@ -59,8 +60,9 @@ class Binary(Block):
 class Repeat(Block):
     """Repeat the last frame that arrived, and optionally trust each repeat less than the last.
 
-    This is the concealment of Bernard and Alwan, sections 4.3 and 4.4. With `weights: rho`, feature
-    k at time t has the weight of their eq. 6:
+    This is the concealment in sections 4.3 and 4.4 of Bernard and Alwan, "Channel noise robustness
+    for low-bitrate remote speech recognition". With `weights: rho`, feature k at time t has the
+    weight of their eq. 6:
 
         γ_k,t = √ρ_k(t - t_c)
 
@@ -80,8 +82,14 @@ class Repeat(Block):
         ([1.0, 1.0, 1.0, 4.0], [1.0, 0.5, 0.25, 1.0])
     """
 
-    weights: Literal["none", "rho"] = Field("none", description="How far to trust a repeat.")
-    lags: int = Field(50, ge=1, le=1000, description="Frames past which ρ is taken as zero.")
+    weights: Literal["none", "rho"] = Field(
+        "none",
+        description="The weight of a repeated frame: none gives it full weight, and rho gives it "
+        "√ρ.",
+    )
+    lags: int = Field(
+        50, ge=1, le=1000, description="The lag, in frames, past which ρ is taken as zero."
+    )
 
     keeps_layout = True
 
@@ -103,7 +111,17 @@ class Repeat(Block):
 
 
 def autocorrelation(features: Features, lags: int) -> np.ndarray:
-    """Return ρ, as (lags + 1, width), over the pairs of received frames within one utterance."""
+    """Return ρ, as (lags + 1, width), over the pairs of received frames within one utterance.
+
+    Example:
+
+        >>> import numpy as np
+        >>> from fadeline.blocks import Features
+        >>> from fadeline.blocks.concealment.receivers import autocorrelation
+        >>> features = Features.of(("a",), np.array([0, 4]), np.c_[[1, -1, 1, -1]], 0.01, "plp")
+        >>> autocorrelation(features, lags=2).ravel().tolist()
+        [1.0, -1.0, 1.0]
+    """
     rho = np.ones((lags + 1, features.width))
     arrived = ~features.missing
     count = max(np.count_nonzero(arrived), 1)

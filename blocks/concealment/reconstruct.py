@@ -25,14 +25,19 @@ class Statistics(NamedTuple):
 class Reconstruct(Block):
     """Estimate features and their derivatives from the nearest frames that arrived, on both sides.
 
-    It stands in for a concealer and `deltas` together. Each feature is taken as a Gaussian process
-    with the autocorrelation that it has in training. A value, or a slope or acceleration as
-    `deltas` would have found it, becomes its conditional mean. Its weight is the share of its
-    variance that the frames explain, and derivatives are then scaled back up towards their variance
-    in training. Away from any loss, the result is that of `deltas`.
+    It replaces both a concealer and `deltas`. Each feature is taken as a Gaussian process with the
+    autocorrelation that it has in training. A value, or a slope or acceleration as `deltas` would
+    have found it, becomes its conditional mean. Its weight is the share of its variance that the
+    frames explain, and derivatives are then scaled back up towards their variance in training. Away
+    from any loss, the result is that of `deltas`.
+
+    The method is Fadeline's own. It extends the weighting by autocorrelation (ρ-WVR) of Bernard and
+    Alwan, "Channel noise robustness for low-bitrate remote speech recognition".
     """
 
-    width: int = Field(2, ge=1, le=10, description="Frames on each side of a derivative.")
+    width: int = Field(
+        2, ge=1, le=10, description="The number of frames on each side that a derivative uses."
+    )
 
     fit_ignores = ("width",)
 

@@ -11,9 +11,16 @@ _PITCH_PERIODS, _MATCHED = (0.005, 0.015), 0.02  # seconds
 
 
 class RepeatPitch(Block):
-    """Fill each gap in sound by repeating the last pitch period before it, fading to silence."""
+    """Fill each gap in sound by repeating the last pitch period before it, fading to silence.
 
-    fade_ms: float = Field(60, gt=0, le=10_000, description="Time in which a repeat dies away.")
+    This is a simpler form of ITU-T G.711 Appendix I, "A high quality low-complexity algorithm for
+    packet loss concealment with G.711". It repeats only one period, and does not overlap and add at
+    the ends of a gap.
+    """
+
+    fade_ms: float = Field(
+        60, gt=0, le=10_000, description="The time in which the repeated sound fades to silence."
+    )
 
     keeps_layout = True
 

@@ -1,4 +1,4 @@
-"""Front ends: from sound to one feature vector a frame."""
+"""A front end turns sound into one vector of features for each frame."""
 
 from .lsf import Lsf
 from .lsf_mfcc import Gain, LsfMfcc

@@ -22,6 +22,14 @@ def frame_starts(offsets: np.ndarray, window: int, step: float) -> tuple[np.ndar
     """Return each frame's first sample, and the offsets of the utterances among the frames.
 
     `step` need not be whole: a frame starts at the nearest sample, so the period does not drift.
+
+    Example:
+
+        >>> import numpy as np
+        >>> from fadeline.blocks.frontend.framing import frame_starts
+        >>> starts, offsets = frame_starts(np.array([0, 400, 600]), window=200, step=80)
+        >>> starts.tolist(), offsets.tolist()
+        ([0, 80, 160, 400], [0, 3, 4])
     """
     spare = np.diff(offsets) - window
     counts = np.where(spare < 0, 0, spare // step + 1).astype(np.int64)
@@ -60,9 +68,14 @@ class FrontEnd(Block):
 
     kind: ClassVar[str]
 
-    period_ms: float = Field(10, ge=1, le=1000, description="Time from one frame to the next.")
-    window_ms: float = Field(25, ge=1, le=1000, description="Length of the Hamming window.")
-    preemphasis: float = Field(0.97, ge=0, le=1, description="k in 1 − k/z; 0 for none.")
+    period_ms: float = Field(10, ge=1, le=1000, description="The time from one frame to the next.")
+    window_ms: float = Field(25, ge=1, le=1000, description="The length of the Hamming window.")
+    preemphasis: float = Field(
+        0.97,
+        ge=0,
+        le=1,
+        description="The factor k of the pre-emphasis filter 1 − k/z. 0 turns it off.",
+    )
     remove_dc: bool = Field(True, description="Subtract each frame's mean first.")
 
     @property

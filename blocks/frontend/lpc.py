@@ -11,8 +11,17 @@ _LEAST_ERROR = 1e-12  # as a share of r(0); below it the recursion is fitting ro
 def levinson(r: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Turn autocorrelations (p + 1, frames) into 1, a1 ... ap and prediction errors (frames,).
 
-    A frame's recursion stops before a step that would leave no error, so A(z) is always
+    This is the Levinson-Durbin recursion, as given in Makhoul, "Linear prediction: A tutorial
+    review". A frame's recursion stops before a step that would leave no error, so A(z) is always
     minimum phase, and is 1 for silence.
+
+    Example:
+
+        >>> import numpy as np
+        >>> from fadeline.blocks.frontend.lpc import levinson
+        >>> a, error = levinson(np.array([[1], [0.5], [0.25]]))  # r(n) = ρⁿ, with ρ = 0.5
+        >>> a.ravel().tolist(), error.tolist()  # A(z) = 1 - ρ/z, and the error is 1 - ρ²
+        ([1.0, -0.5, 0.0], [0.75])
     """
     r = np.asarray(r, np.float64)
     a = np.zeros(r.shape)
@@ -29,7 +38,15 @@ def levinson(r: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def lpc_cepstra(a: np.ndarray, count: int) -> np.ndarray:
-    """Return the cepstrum c1 ... c_count of 1 / A(z), from 1, a1 ... ap. `count` may exceed p."""
+    """Return the cepstrum c1 ... c_count of 1 / A(z), from 1, a1 ... ap. `count` may exceed p.
+
+    Example:
+
+        >>> import numpy as np
+        >>> from fadeline.blocks.frontend.lpc import lpc_cepstra
+        >>> lpc_cepstra(np.array([[1], [-0.6]]), count=3).ravel().round(3).tolist()  # 0.6ⁿ / n
+        [0.6, 0.18, 0.072]
+    """
     order = len(a) - 1
     nc = np.zeros((count + 1, a.shape[1]), a.dtype)  # n times c(n)
     for n in range(1, count + 1):

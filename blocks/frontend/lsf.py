@@ -31,20 +31,38 @@ def _autocorrelations(padded: np.ndarray, order: int) -> np.ndarray:
 class Lsf(FrontEnd):
     """Compute the line spectral frequencies of a linear predictor, in radians between 0 and π.
 
-    The analysis decides how hard LSFs are to quantize, so compare distortions only at equal
-    settings: a wider lag window lowers them. Silence gives evenly spaced LSFs, a flat spectrum.
+    The representation is that of Itakura, "Line spectrum representation of linear predictor
+    coefficients of speech signals". The analysis decides how hard LSFs are to quantize, so compare
+    distortions only at equal settings: a wider lag window lowers them. Silence gives evenly spaced
+    LSFs, a flat spectrum.
     """
 
     kind = "lsf"
 
-    period_ms: float = Field(25, ge=1, le=1000, description="Time from one frame to the next.")
-    preemphasis: float = Field(0, ge=0, le=1, description="k in 1 − k/z; 0 for none.")
-    remove_dc: bool = Field(False, description="Subtract each frame's mean first.")
-    order: int = Field(10, ge=1, le=40, description="Poles in the model of the spectrum.")
-    lag_window_hz: float = Field(
-        60, ge=0, le=1000, description="σ of the Gaussian that smooths the spectrum; 0 for none."
+    period_ms: float = Field(25, ge=1, le=1000, description="The time from one frame to the next.")
+    preemphasis: float = Field(
+        0,
+        ge=0,
+        le=1,
+        description="The factor k of the pre-emphasis filter 1 − k/z. 0 turns it off.",
     )
-    white_noise: float = Field(1e-4, ge=0, le=1, description="Share of r(0) that is added to it.")
+    remove_dc: bool = Field(False, description="Subtract each frame's mean first.")
+    order: int = Field(
+        10, ge=1, le=40, description="The number of poles in the model of the spectrum."
+    )
+    lag_window_hz: float = Field(
+        60,
+        ge=0,
+        le=1000,
+        description="The standard deviation of the Gaussian that smooths the spectrum. 0 turns it "
+        "off.",
+    )
+    white_noise: float = Field(
+        1e-4,
+        ge=0,
+        le=1,
+        description="The power of the white noise that is added, as a share of the frame's power.",
+    )
 
     @property
     def width(self) -> int:

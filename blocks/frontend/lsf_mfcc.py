@@ -22,11 +22,16 @@ _FRAMES_AT_ONCE = 1024
 class Gain(Block):
     """Give the log energy of the sound in each frame of another front end.
 
-    LSFs describe only the shape of a spectrum, so a coder sends this beside them. `frames` sets
-    the period and the number of frames.
+    LSFs describe only the shape of a spectrum, so a coder sends this beside them. The port `frames`
+    sets the period and the number of frames.
     """
 
-    window_ms: float = Field(25, ge=1, le=1000, description="Sound measured from a frame's start.")
+    window_ms: float = Field(
+        25,
+        ge=1,
+        le=1000,
+        description="The length of sound that is measured from each frame's start.",
+    )
 
     def layout(self, inputs: dict[str, Layout]) -> Layout:
         period = {fact: value for fact, value in inputs["frames"].items() if fact == "period"}
@@ -55,10 +60,20 @@ class LsfMfcc(Block):
     The spectrum 1 / |A|² is scaled to the frame's energy, and then treated as `mfcc` treats the
     spectrum of sound. So an error in the LSFs does not change the level. A frame has the least of
     its weights on the two ports.
+
+    The cepstra are those of Davis and Mermelstein, "Comparison of parametric representations for
+    monosyllabic word recognition in continuously spoken sentences".
     """
 
-    cepstra: int = Field(12, ge=1, lt=_CHANNELS, description="Coefficients besides c0, the last.")
-    rate: int = Field(8000, ge=4000, le=16000, description="The speech's rate, for the mel scale.")
+    cepstra: int = Field(
+        12, ge=1, lt=_CHANNELS, description="The number of cepstra besides c0, which comes last."
+    )
+    rate: int = Field(
+        8000,
+        ge=4000,
+        le=16000,
+        description="The sample rate of the speech, which places the mel filters.",
+    )
 
     def layout(self, inputs: dict[str, Layout]) -> Layout:
         require_lsf(lsf=inputs["lsf"])

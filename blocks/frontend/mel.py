@@ -15,17 +15,40 @@ FULL_SCALE = 32768
 
 
 def mel(hz: np.ndarray | float) -> np.ndarray:
-    """Convert hertz to mels."""
+    """Convert hertz to mels, as 1127 ln(1 + hz / 700).
+
+    Example:
+
+        >>> from fadeline.blocks.frontend.mel import mel
+        >>> round(float(mel(1000)))
+        1000
+    """
     return 1127 * np.log1p(hz / 700)
 
 
 def mel_points(channels: int, low_hz: float, high_hz: float) -> np.ndarray:
-    """Return the band's lower edge, each channel's centre and the upper edge, in hertz."""
+    """Return the band's lower edge, each channel's centre and the upper edge, in hertz.
+
+    Example:
+
+        >>> from fadeline.blocks.frontend.mel import mel_points
+        >>> mel_points(channels=2, low_hz=0, high_hz=4900).round().tolist()  # 700 + hz doubles
+        [0.0, 700.0, 2100.0, 4900.0]
+    """
     return 700 * np.expm1(np.linspace(mel(low_hz), mel(high_hz), channels + 2) / 1127)
 
 
 def mel_filters(points: np.ndarray, size: int, rate: int) -> np.ndarray:
-    """Return triangular mel filters, (channels, size / 2 + 1), for a transform of length `size`."""
+    """Return triangular mel filters, (channels, size / 2 + 1), for a transform of length `size`.
+
+    Example:
+
+        >>> import numpy as np
+        >>> from fadeline.blocks.frontend.mel import mel_filters
+        >>> filters = mel_filters(np.array([0, 700, 2100]), size=8, rate=5600)  # bins 700 Hz apart
+        >>> filters.round(3).tolist()  # at 1400 Hz, the triangle has fallen to 2 - log2(3)
+        [[0.0, 1.0, 0.415, 0.0, 0.0]]
+    """
     mels, bins = mel(points), np.arange(size // 2 + 1)
     distance = abs(mel(bins * rate / size) - mels[1:-1, None]) / (mels[1] - mels[0])
     # HTK leaves out the bin nearest each edge of the band.
@@ -47,10 +70,12 @@ def power(spectra: np.ndarray) -> np.ndarray:
 class MelFrontEnd(FrontEnd):
     """A front end that starts from the energy in each channel of a mel filter bank."""
 
-    channels: int = Field(23, ge=2, le=256, description="Filters in the mel bank.")
-    low_hz: float = Field(64, ge=0, description="Lower edge of the band.")
+    channels: int = Field(
+        23, ge=2, le=256, description="The number of filters in the mel filter bank."
+    )
+    low_hz: float = Field(64, ge=0, description="The lower edge of the band.")
     high_hz: float | None = Field(
-        None, gt=0, description="Upper edge of the band; half the sample rate if not given."
+        None, gt=0, description="The upper edge of the band. By default it is half the sample rate."
     )
     floor_db: float = Field(
         -90,
@@ -123,7 +148,10 @@ class MelFrontEnd(FrontEnd):
 
 
 class Fbank(MelFrontEnd):
-    """Compute the log energy in each channel of a mel filter bank."""
+    """Compute the log energy in each channel of a mel filter bank.
+
+    The filters are triangular and evenly spaced in mels, as in Young et al., "The HTK Book".
+    """
 
     kind = "fbank"
 

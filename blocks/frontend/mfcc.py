@@ -12,7 +12,12 @@ from .cepstra import CepstralFrontEnd, liftered
 
 
 class Mfcc(CepstralFrontEnd):
-    """Compute mel-frequency cepstra, as HTK's MFCC_0."""
+    """Compute mel-frequency cepstra, as HTK does for its kind MFCC_0.
+
+    The method is that of Davis and Mermelstein, "Comparison of parametric representations for
+    monosyllabic word recognition in continuously spoken sentences". The filters, the scaling and
+    the order of the coefficients follow Young et al., "The HTK Book".
+    """
 
     kind = "mfcc"
 

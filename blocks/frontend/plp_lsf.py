@@ -15,12 +15,21 @@ from .plp import Plp, plp_cepstra
 
 
 class PlpLsf(MelFrontEnd):
-    """Compute a low-order PLP model's line spectral frequencies, in radians, and its log gain."""
+    """Compute a low-order PLP model's line spectral frequencies, in radians, and its log gain.
+
+    The model is that of Hermansky, "Perceptual linear predictive (PLP) analysis of speech". Its
+    LSFs are the features that are quantized and sent in Bernard and Alwan, "Channel noise
+    robustness for low-bitrate remote speech recognition".
+    """
 
     kind = "plp-lsf"
 
-    order: int = Field(6, ge=1, le=40, description="Poles in the model of the spectrum.")
-    compression: float = Field(0.33, gt=0, le=1, description="Loudness is energy to this power.")
+    order: int = Field(
+        6, ge=1, le=40, description="The number of poles in the model of the spectrum."
+    )
+    compression: float = Field(
+        0.33, gt=0, le=1, description="The exponent that turns energy into loudness."
+    )
 
     @model_validator(mode="after")
     def _is_a_plp_model(self) -> Self:
@@ -39,10 +48,16 @@ class PlpLsf(MelFrontEnd):
 class LsfCepstra(Block):
     """Turn the frames of `plp_lsf` into PLP cepstra: one for each LSF, and then c0.
 
+    The cepstra are those of Hermansky, "Perceptual linear predictive (PLP) analysis of speech". The
     LSFs are put in order first, so any decoded frame gives a stable model.
     """
 
-    lifter: int = Field(22, ge=0, description="L in the gain 1 + L/2 sin(πn/L); 0 for none.")
+    lifter: int = Field(
+        22,
+        ge=0,
+        description="The length L of the lifter, which multiplies cepstrum n by 1 + L/2 "
+        "sin(πn/L). 0 turns it off.",
+    )
 
     def layout(self, inputs: dict[str, Layout]) -> Layout:
         features = inputs["features"]

@@ -19,6 +19,9 @@ class Resynthesize(Block):
 
     The residual is `audio` through the inverse filter of `reference`, its own LSFs. It crosses no
     channel, so the result shows the harm done to the spectrum alone, and is no receiver's output.
+
+    The inverse filter and the all-pole filter are those of Makhoul, "Linear prediction: A tutorial
+    review".
     """
 
     def layout(self, inputs: dict[str, Layout]) -> Layout:

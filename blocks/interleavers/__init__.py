@@ -1,4 +1,4 @@
-"""Blocks that change the order in which a stream is sent, and restore it."""
+"""Interleavers change the order in which a stream is sent, and restore it at the receiver."""
 
 from .convolutional import Deinterleave, Interleave
 

@@ -26,10 +26,20 @@ class Interleave(Block):
     depth × (depth - 1) frames. The parts of a codeword are dealt out over `depth` frames, or as
     many as it has parts if those are fewer, at a delay of one frame less than that. So are the
     bits of a long code's blocks. Put `deinterleave` after the channel or, for Packets, `repair`.
+
+    The interleaver is convolutional, as in Forney, "Burst-correcting codes for the classic bursty
+    channel".
     """
 
-    depth: int = Field(4, ge=1, le=1000, description="How far to spread; 1 changes nothing.")
-    unit: Unit = Field("frame", description="What is moved. Bits and symbols are of codewords.")
+    depth: int = Field(
+        4,
+        ge=1,
+        le=1000,
+        description="The number of frames over which neighbours are spread. 1 changes nothing.",
+    )
+    unit: Unit = Field(
+        "frame", description="The unit that is moved. Only coded streams have symbols and bits."
+    )
 
     def layout(self, inputs: dict[str, Layout]) -> Layout:
         stream = inputs["stream"]
@@ -78,7 +88,14 @@ class _HeldBack(Protection):
 
 
 class Deinterleave(Block):
-    """Restore the order that a stream had before `interleave`."""
+    """Restore the order that a stream had before `interleave`.
+
+    This undoes the convolutional interleaver of Forney, "Burst-correcting codes for the classic
+    bursty channel".
+
+    The output has the type that was interleaved, as the channel left it: Features, Codewords,
+    Received, Bits or SoftBits.
+    """
 
     def layout(self, inputs: dict[str, Layout]) -> Layout:
         stream = inputs["stream"]

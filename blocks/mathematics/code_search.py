@@ -13,7 +13,14 @@ _RESTARTS = 60
 
 @cache
 def best_generator(n: int, k: int) -> np.ndarray:
-    """Return a systematic generator with the greatest distance found, and fewest words at it."""
+    """Return a systematic generator with the greatest distance found, and fewest words at it.
+
+    Example:
+
+        >>> from fadeline.blocks.mathematics.code_search import best_generator
+        >>> best_generator(n=3, k=2).tolist()  # only a parity check has the distance 2
+        [[1, 0, 1], [0, 1, 1]]
+    """
     require_length(n, k)
     if k > MAX_K or n > MAX_N:
         raise BadInput(

@@ -17,7 +17,20 @@ MAX_CONSTRAINT_LENGTH = 9
 
 @dataclass(frozen=True)
 class Trellis:
-    """A code. Its tables are by register, of which there are twice as many as states."""
+    """A convolutional code.
+
+    Its tables have a row for each value of the register, so twice as many rows as there are states.
+
+    Example:
+
+        >>> import numpy as np
+        >>> from fadeline.blocks.mathematics.convolutional import Trellis
+        >>> code = Trellis((0b111, 0b101))
+        >>> code.encode(np.uint8([[1]])).reshape(-1, 2).T.tolist()  # an impulse gives the taps
+        [[1, 1, 1], [1, 0, 1]]
+        >>> Trellis((0b110, 0b101)).is_catastrophic()  # 1 + D divides 1 + D²
+        True
+    """
 
     generators: tuple[int, ...]
     tail_biting: bool = False

@@ -13,7 +13,15 @@ MAX_WIDTH = 32
 
 
 class Crc(NamedTuple):
-    """A CRC: its polynomial, the register's value at the start, and what is added at the end."""
+    """A CRC: its polynomial, the register's value at the start, and what is added at the end.
+
+    Example:
+
+        >>> import numpy as np
+        >>> from fadeline.blocks.mathematics.crc import Crc
+        >>> Crc(0b10011).check_bits(np.uint8([[1]])).tolist()  # x^4 mod (x^4 + x + 1) = x + 1
+        [[0, 0, 1, 1]]
+    """
 
     polynomial: int
     """With its highest term: x^4 + x + 1 is 0x13."""
@@ -45,7 +53,14 @@ PRESETS = {
 
 
 def polynomial_of(text: str) -> int:
-    """Read a polynomial that is written as its terms, such as x^4 + x + 1."""
+    """Read a polynomial that is written as its terms, such as x^4 + x + 1.
+
+    Example:
+
+        >>> from fadeline.blocks.mathematics.crc import polynomial_of
+        >>> bin(polynomial_of("x^4 + x + 1"))
+        '0b10011'
+    """
     terms = text.lower().replace(" ", "").replace("**", "^").split("+")
     found = [re.fullmatch(r"1|[xd](?:\^?([0-9]{1,2}))?", term) for term in terms]
     powers = {0 if term[0] == "1" else int(term[1] or 1) for term in found if term}

@@ -23,7 +23,17 @@ def layout_with_derivatives(features: Layout, order: int) -> Layout:
 
 
 def with_derivatives(features: Features, reach: int, order: int, rule: Rule) -> Features:
-    """Append `order` derivatives, each over `reach` frames on both sides. See `Deltas`."""
+    """Append `order` derivatives, each over `reach` frames on both sides. See `Deltas`.
+
+    Example:
+
+        >>> import numpy as np
+        >>> from fadeline.blocks import Features
+        >>> from fadeline.blocks.mathematics.derivatives import with_derivatives
+        >>> ramp = Features.of(("a",), np.array([0, 3]), np.c_[[0, 2, 4]], 0.01, "plp")
+        >>> with_derivatives(ramp, reach=1, order=1, rule="received").values.tolist()
+        [[0.0, 2.0], [2.0, 2.0], [4.0, 2.0]]
+    """
     frames, width = features.values.shape
     values = np.empty((frames, order + 1, width), np.float32)
     weights = np.empty_like(values)
@@ -43,7 +53,14 @@ def with_derivatives(features: Features, reach: int, order: int, rule: Rule) -> 
 
 
 def slope_taps(reach: int) -> np.ndarray:
-    """Return the filter that gives the slope where all frames from -reach to reach can be used."""
+    """Return the filter that gives the slope where all frames from -reach to reach can be used.
+
+    Example:
+
+        >>> from fadeline.blocks.mathematics.derivatives import slope_taps
+        >>> slope_taps(2).tolist()  # each lag over Σ lag² = 10
+        [-0.2, -0.1, 0.0, 0.1, 0.2]
+    """
     lags = range(-reach, reach + 1)
     square = sum(lag**2 for lag in lags)
     return np.array([_slope_tap(lag, len(lags), 0, square) for lag in lags])
@@ -60,6 +77,14 @@ def bad_state(missing: np.ndarray, offsets: np.ndarray) -> np.ndarray:
     """Return true where the receiver takes the channel to be bad.
 
     The state changes only when two consecutive frames are both lost or both received.
+
+    Example:
+
+        >>> import numpy as np
+        >>> from fadeline.blocks.mathematics.derivatives import bad_state
+        >>> missing = np.array([0, 1, 0, 1, 1, 0, 0], bool)
+        >>> bad_state(missing, np.array([0, 7])).astype(int).tolist()
+        [0, 0, 0, 0, 1, 1, 0]
     """
     bad = np.zeros(len(missing), np.bool_)
     for u in range(len(offsets) - 1):

@@ -23,7 +23,17 @@ class Field(NamedTuple):
 
 @cache
 def galois_field(m: int) -> Field:
-    """Return the field of 2^m elements."""
+    """Return the field of 2^m elements.
+
+    Example:
+
+        >>> from fadeline.blocks.mathematics.galois_field import galois_field
+        >>> field = galois_field(3)
+        >>> field.powers.tolist()  # α³ = α + 1
+        [1, 2, 4, 3, 6, 7, 5]
+        >>> int(field.product[4, 3]), int(field.inverse[2])  # α² α³ = α⁵, and 1 / α = α⁶
+        (7, 5)
+    """
     order = 2**m - 1
     elements = [1]
     while len(elements) < order:

@@ -14,7 +14,16 @@ _COLUMN_WEIGHT = 3
 
 @dataclass(frozen=True, eq=False)
 class ParityChecks:
-    """A code in which check c adds up the bits columns[bounds[c] : bounds[c + 1]] to zero."""
+    """A code in which check c adds up the bits columns[bounds[c] : bounds[c + 1]] to zero.
+
+    Example:
+
+        >>> import numpy as np
+        >>> from fadeline.blocks.mathematics.ldpc import ParityChecks
+        >>> code = ParityChecks.of([[0, 2], [0, 1, 3]], n=4)  # x2 = x0, and x3 = x0 + x1
+        >>> code.encode(np.uint8([[1, 0], [1, 1]])).tolist()
+        [[1, 0, 1, 1], [1, 1, 1, 0]]
+    """
 
     bounds: np.ndarray
     columns: np.ndarray
@@ -69,6 +78,14 @@ def regular_checks(n: int, count: int) -> list[list[int]]:
     """Return checks in which each bit takes part three times, as in Gallager's codes.
 
     Each bit joins the least used checks that close no cycle of four, where there are such.
+
+    Example:
+
+        >>> import numpy as np
+        >>> from fadeline.blocks.mathematics.ldpc import regular_checks
+        >>> checks = regular_checks(n=8, count=6)
+        >>> np.bincount(np.concatenate(checks)).tolist()  # the number of checks on each bit
+        [3, 3, 3, 3, 3, 3, 3, 3]
     """
     rng, checks = np.random.default_rng(0), [list[int]() for _ in range(count)]
     sizes, neighbours = np.zeros(count), [set[int]() for _ in range(count)]

@@ -15,7 +15,15 @@ _NEWTON_STEPS = 200  # about six are needed, unless zeros nearly coincide
 
 
 def ordered(lsf: np.ndarray) -> np.ndarray:
-    """Return a copy that describes a stable filter: sorted, in (0, π), and `LEAST_GAP` apart."""
+    """Return a copy that describes a stable filter: sorted, in (0, π), and `LEAST_GAP` apart.
+
+    Example:
+
+        >>> import numpy as np
+        >>> from fadeline.blocks.mathematics.lsf import ordered
+        >>> ordered(np.array([[2.0, 1.0, 1.0]])).round(4).tolist()
+        [[1.0, 1.0001, 2.0]]
+    """
     lsf = np.array(lsf, np.result_type(lsf, np.float32), order="C")
     put_in_order(lsf)
     return lsf
@@ -37,7 +45,16 @@ def put_in_order(lsf: np.ndarray) -> None:
 
 
 def lsf_from_lpc(a: np.ndarray) -> np.ndarray:
-    """Return the LSFs of minimum-phase predictors."""
+    """Return the LSFs of minimum-phase predictors.
+
+    Example:
+
+        >>> import numpy as np
+        >>> from fadeline.blocks.mathematics.lsf import lsf_from_lpc
+        >>> lsf = lsf_from_lpc(np.array([[1], [-0.5]]))  # P = 1 - 1/z + 1/z² has a zero at π / 3
+        >>> (lsf / np.pi).round(3).tolist()
+        [[0.333]]
+    """
     order = len(a) - 1
     padded = np.vstack([a, np.zeros(a.shape[1])])
     p, q = padded + padded[::-1], padded - padded[::-1]
@@ -85,7 +102,15 @@ def _zeros(halves: np.ndarray, order: int) -> np.ndarray:
 
 
 def lpc_from_lsf(lsf: np.ndarray) -> np.ndarray:
-    """Return the predictors of ordered LSFs."""
+    """Return the predictors of ordered LSFs.
+
+    Example:
+
+        >>> import numpy as np
+        >>> from fadeline.blocks.mathematics.lsf import lpc_from_lsf
+        >>> lpc_from_lsf(np.array([[np.pi / 3]])).round(3).tolist()  # at order 1, a1 = -cos ω
+        [[1.0], [-0.5]]
+    """
     frames, order = lsf.shape
     pq = np.zeros((2, order + 2, frames))
     pq[:, 0] = 1

@@ -11,7 +11,18 @@ SPECTRAL_SHARE = 0.6
 
 
 def without_mean(features: Features, spectral: float = SPECTRAL_SHARE) -> Features:
-    """Subtract the mean of the frames that arrived, as `Normalize` describes."""
+    """Subtract the mean of the frames that arrived, as `Normalize` describes.
+
+    Example:
+
+        >>> import numpy as np
+        >>> from fadeline.blocks import Features
+        >>> from fadeline.blocks.mathematics.normalization import without_mean
+        >>> sent = Features.of(("a",), np.array([0, 3]), np.c_[[1, 9, 3]], 0.01, "fbank")
+        >>> arrived = sent.lose(np.array([False, True, False]))  # the mean of 1 and 3 is 2
+        >>> without_mean(arrived).values[[0, 2], 0].tolist()
+        [-1.0, 1.0]
+    """
     known = features.weights > 0
     values = np.where(known, features.values, np.float32(0))
     trust = features.weights * ~features.missing[:, None]

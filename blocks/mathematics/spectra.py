@@ -22,7 +22,15 @@ _FINE, _COARSE = _grid(POINTS), _grid(64)
 
 
 def flat(order: int) -> np.ndarray:
-    """Return the LSFs of A(z) = 1."""
+    """Return the LSFs of A(z) = 1.
+
+    Example:
+
+        >>> import numpy as np
+        >>> from fadeline.blocks.mathematics.spectra import flat
+        >>> (flat(3) / np.pi).round(3).tolist()
+        [0.25, 0.5, 0.75]
+    """
     return np.arange(1, order + 1) * np.pi / (order + 1)
 
 
@@ -32,6 +40,16 @@ def spectral_distortion(reference: np.ndarray, test: np.ndarray) -> np.ndarray:
     The LSFs are ordered first. `reference` is (frames, order). `test` is the same, or (frames,
     candidates, order) to compare several with each frame. The result has the shape of `test` less
     its last axis.
+
+    Between A(z) = 1 and A(z) = 1 - a/z, the distortion is (10 / ln 10) √(2 Σ (aⁿ / n)²).
+
+    Example:
+
+        >>> import numpy as np
+        >>> from fadeline.blocks.mathematics.spectra import spectral_distortion
+        >>> flat, tilted = np.array([[np.pi / 2]]), np.array([[np.pi / 3]])  # a = 0 and a = 0.5
+        >>> round(spectral_distortion(flat, tilted).item(), 2)
+        3.18
     """
     order = reference.shape[1]
     candidates = test.shape[1] if test.ndim == 3 else 1
@@ -53,6 +71,14 @@ def sensitivities(lsf: np.ndarray) -> np.ndarray:
 
     They are the diagonal of Gardner and Rao's sensitivity matrix, the rest of which is zero for
     LSFs ("Theoretical analysis of the high-rate vector quantization of LPC parameters").
+
+    Example:
+
+        >>> import numpy as np
+        >>> from fadeline.blocks.mathematics.spectra import sensitivities
+        >>> weights = sensitivities(np.array([[np.pi / 2]]))  # A(z) = 1 gives 2 (10 / ln 10)²
+        >>> round(weights.item(), 1)
+        37.7
     """
     zeros = _zeros(lsf)
     # By the chain rule, from slopes in 2 cos ω to slopes in ω.
@@ -117,7 +143,18 @@ def _squared_slopes(grid: np.ndarray, zeros: np.ndarray) -> np.ndarray:
 
 
 def aligned(reference: Features, test: Features) -> np.ndarray:
-    """Return the test's LSFs for each frame of the reference, flat where it has none."""
+    """Return the test's LSFs for each frame of the reference, flat where it has none.
+
+    Example:
+
+        >>> import numpy as np
+        >>> from fadeline.blocks import Features
+        >>> from fadeline.blocks.mathematics.spectra import aligned
+        >>> sent = Features.of(("a",), np.array([0, 3]), np.c_[[0.5, 1, 2]], 0.02, "lsf")
+        >>> kept = sent.keep(np.array([True, False, True]))
+        >>> aligned(sent, kept).astype(float).round(2).tolist()  # a flat spectrum's LSF is π / 2
+        [[0.5], [1.57], [2.0]]
+    """
     span = 1 + max(reference.numbers.max(initial=0), test.numbers.max(initial=0))
     sent, arrived = (s.spread(span * np.arange(len(s.ids))) + s.numbers for s in (reference, test))
     rows = np.searchsorted(sent, arrived)

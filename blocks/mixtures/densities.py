@@ -36,13 +36,31 @@ class Conditional(NamedTuple):
 
 
 def whiteners(covariances: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return lower triangular whitening matrices, and their log determinants."""
+    """Return lower triangular whitening matrices, and their log determinants.
+
+    Example:
+
+        >>> import numpy as np
+        >>> from fadeline.blocks.mixtures import whiteners
+        >>> white, log_determinants = whiteners(np.array([[[4.0]]]))  # σ = 2
+        >>> white.tolist(), log_determinants.round(3).tolist()  # 1 / σ and -ln σ
+        ([[[0.5]]], [-0.693])
+    """
     white = np.linalg.inv(np.linalg.cholesky(covariances))
     return white, np.log(np.linalg.diagonal(white)).sum(axis=1)
 
 
 class Gaussians:
-    """A mixture, ready to score many frames."""
+    """A mixture, ready to score many frames.
+
+    Example:
+
+        >>> import numpy as np
+        >>> from fadeline.blocks.mixtures import Gaussians, Mixture
+        >>> unit = Gaussians(Mixture(np.ones(1), np.zeros((1, 1)), np.ones((1, 1, 1))))
+        >>> unit.log_terms(np.array([[1.0], [2.0]])).tolist()  # -y² / 2
+        [[-0.5, -2.0]]
+    """
 
     def __init__(self, mixture: Mixture) -> None:
         white, log_peaks = whiteners(mixture.covariances)
@@ -63,13 +81,40 @@ class Gaussians:
 
 
 def marginal(joint: JointGmm) -> Mixture:
-    """Return the density of one frame (eq. 4)."""
+    """Return the density of one frame, f(X) = Σ_i α_i N(X; μ_i^X, C_i^XX), the paper's eq. 4.
+
+    Example:
+
+        >>> import numpy as np
+        >>> from fadeline.blocks import JointGmm
+        >>> from fadeline.blocks.mixtures import marginal
+        >>> joint = JointGmm(np.ones(1), np.array([[3.0, 3]]), np.array([[[2.0, 1], [1, 2]]]))
+        >>> one_frame = marginal(joint)
+        >>> one_frame.means.tolist(), one_frame.covariances.tolist()
+        ([[3.0]], [[[2.0]]])
+    """
     d = joint.means.shape[1] // 2
     return Mixture(joint.weights, joint.means[:, :d], joint.covariances[:, :d, :d])
 
 
 def conditional(joint: JointGmm) -> Conditional:
-    """Return the density of a frame, given its predecessor (eq. 8)."""
+    """Return the density of a frame X given its predecessor Y, the paper's eq. 8.
+
+    Each cluster is then a Gaussian with this mean and covariance:
+
+        m_i(Y) = μ_i^X + C_i^XY (C_i^YY)⁻¹ (Y - μ_i^Y)
+        Σ_i = C_i^XX - C_i^XY (C_i^YY)⁻¹ C_i^YX
+
+    Example:
+
+        >>> import numpy as np
+        >>> from fadeline.blocks import JointGmm
+        >>> from fadeline.blocks.mixtures import conditional
+        >>> joint = JointGmm(np.ones(1), np.zeros((1, 2)), np.array([[[1, 0.5], [0.5, 1]]]))
+        >>> given = conditional(joint)
+        >>> given.slopes.item(), given.covariances.item()  # ρ and 1 - ρ²
+        (0.5, 0.75)
+    """
     d = joint.means.shape[1] // 2
     mean_x, mean_y = joint.means[:, :d], joint.means[:, d:]
     c = joint.covariances
@@ -80,7 +125,18 @@ def conditional(joint: JointGmm) -> Conditional:
 
 
 def moments(joint: JointGmm) -> tuple[np.ndarray, np.ndarray]:
-    """Return the mean and covariance of the whole mixture."""
+    """Return the mean and covariance of the whole mixture.
+
+    Example:
+
+        >>> import numpy as np
+        >>> from fadeline.blocks import JointGmm
+        >>> from fadeline.blocks.mixtures import moments
+        >>> means, covariances = np.array([[0.0, 0], [2, 2]]), np.array([np.eye(2), np.eye(2)])
+        >>> mean, covariance = moments(JointGmm(np.array([0.5, 0.5]), means, covariances))
+        >>> mean.tolist(), covariance.tolist()  # the spread of the means adds 1 to each entry
+        ([1.0, 1.0], [[2.0, 1.0], [1.0, 2.0]])
+    """
     mean = joint.weights @ joint.means
     apart = joint.means - mean
     within = np.tensordot(joint.weights, joint.covariances, 1)
@@ -88,7 +144,21 @@ def moments(joint: JointGmm) -> tuple[np.ndarray, np.ndarray]:
 
 
 def linear_predictor(joint: JointGmm) -> tuple[np.ndarray, np.ndarray]:
-    """Return the matrix A and the mean μ^X of eq. 6 and 7."""
+    """Return the matrix A and the mean μ^X of the linear predictor, the paper's eq. 6 and 7.
+
+    X = A (Y - μ^X) + μ^X
+    A = C^XY (C^YY)⁻¹
+
+    Example:
+
+        >>> import numpy as np
+        >>> from fadeline.blocks import JointGmm
+        >>> from fadeline.blocks.mixtures import linear_predictor
+        >>> joint = JointGmm(np.ones(1), np.array([[3.0, 3]]), np.array([[[2.0, 1], [1, 2]]]))
+        >>> a, mean = linear_predictor(joint)
+        >>> a.tolist(), mean.tolist()
+        ([[0.5]], [3.0])
+    """
     mean, c = moments(joint)
     d = len(mean) // 2
     return np.linalg.solve(c[d:, d:], c[d:, :d]).T, mean[:d]

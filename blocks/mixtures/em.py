@@ -24,6 +24,15 @@ def fit_mixture(
     """Fit a mixture to (n, d) points of any scale.
 
     Its covariances are positive definite even if the points have no spread.
+
+    Example:
+
+        >>> import numpy as np
+        >>> from fadeline.blocks.mixtures.em import fit_mixture
+        >>> points = np.c_[[-11.0, -9, 9, 11]].repeat(10, axis=0)  # two clusters, at ±10
+        >>> mixture = fit_mixture(points, clusters=2, rng=np.random.default_rng(0))
+        >>> sorted(mixture.means.ravel().round(2).tolist()), mixture.weights.round(2).tolist()
+        ([-10.0, 10.0], [0.5, 0.5])
     """
     centre, root = _moments(points)
     centred = rng.permutation(points) - centre
@@ -44,7 +53,18 @@ def fit_mixture(
 
 
 def em_step(columns: np.ndarray, mixture: Mixture) -> Mixture:
-    """Take one EM step on (d, n) float32 points, which single precision needs to be about white."""
+    """Take one EM step on (d, n) float32 points, which single precision needs to be about white.
+
+    Example:
+
+        >>> import numpy as np
+        >>> from fadeline.blocks.mixtures.em import em_step
+        >>> from fadeline.blocks.mixtures import Mixture
+        >>> start = Mixture(np.ones(1), np.zeros((1, 1)), np.ones((1, 1, 1)))
+        >>> fitted = em_step(np.float32([[1, 5]]), start)  # one cluster takes the points' moments
+        >>> fitted.means.item(), fitted.covariances.item()
+        (3.0, 4.0)
+    """
     d, n = columns.shape
     j, k = np.triu_indices(d + 1)
     coefficients = (_quadratic_forms(mixture)[:, j, k] * np.where(j == k, 1, 2)).astype(np.float32)

@@ -9,7 +9,17 @@ from .em import fit_mixture
 
 
 def successive_pairs(features: Features) -> np.ndarray:
-    """Return each frame X and then the frame Y sent before it, if both arrived: (pairs, 2d)."""
+    """Return each frame X and then the frame Y sent before it, if both arrived: (pairs, 2d).
+
+    Example:
+
+        >>> import numpy as np
+        >>> from fadeline.blocks import Features
+        >>> from fadeline.blocks.mixtures import successive_pairs
+        >>> two = Features.of(("a", "b"), np.array([0, 3, 5]), np.c_[[1, 2, 3, 7, 8]], 0.01, "plp")
+        >>> successive_pairs(two).tolist()  # no pair spans two utterances
+        [[2.0, 1.0], [3.0, 2.0], [8.0, 7.0]]
+    """
     follows = (features.position[1:] > 0) & (np.diff(features.numbers) == 1)
     follows &= ~features.missing[1:] & ~features.missing[:-1]
     return np.hstack([features.values[1:][follows], features.values[:-1][follows]])
@@ -18,7 +28,21 @@ def successive_pairs(features: Features) -> np.ndarray:
 def fit_joint(
     features: Features, clusters: int, rng: np.random.Generator, progress: Progress = iter
 ) -> JointGmm:
-    """Fit the joint density of successive frames by EM: eq. 1 to 3 of Subramaniam et al."""
+    """Fit a mixture to the joint density of successive frames, by expectation-maximization.
+
+    This is the source model in eq. 1 to 3 of Subramaniam, Gardner and Rao, "Joint source-channel
+    decoding of speech spectrum parameters over erasure channels using Gaussian mixture models".
+
+    Example:
+
+        >>> import numpy as np
+        >>> from fadeline.blocks import Features
+        >>> from fadeline.blocks.mixtures import fit_joint
+        >>> features = Features.of(("a",), np.array([0, 5]), np.c_[[0, 2, 2, 0, 4]], 0.01, "plp")
+        >>> joint = fit_joint(features, clusters=1, rng=np.random.default_rng(0))
+        >>> joint.means.round(3).tolist()  # the means of the last four frames and the first four
+        [[2.0, 1.0]]
+    """
     pairs = successive_pairs(features)
     # Fewer points than this cannot span a cluster's covariance.
     each = pairs.shape[1] + 1

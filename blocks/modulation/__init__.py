@@ -1,4 +1,4 @@
-"""Bits as radio symbols, and received symbols as soft bits."""
+"""These blocks turn bits into radio symbols, and received symbols into soft bits."""
 
 from .qam import Demodulate, Modulate
 

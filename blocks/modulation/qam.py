@@ -14,7 +14,15 @@ _SCHEMES = {"bpsk": (1, 1), "qpsk": (2, 1), "16-qam": (2, 2), "64-qam": (2, 3)}
 
 
 def amplitudes(axes: int, bits: int) -> np.ndarray:
-    """Return the amplitude of each label on one axis, such that a symbol's mean energy is 1."""
+    """Return the amplitude of each label on one axis, such that a symbol's mean energy is 1.
+
+    Example:
+
+        >>> from fadeline.blocks.modulation.qam import amplitudes
+        >>> levels = amplitudes(axes=2, bits=2)  # 16-QAM, for the labels 00, 01, 10 and 11
+        >>> (levels * 10**0.5).round(3).tolist()
+        [3.0, 1.0, -3.0, -1.0]
+    """
     places = np.arange(2**bits)
     levels = np.empty(2**bits)
     levels[places ^ places >> 1] = 2**bits - 1 - 2 * places
@@ -26,9 +34,13 @@ class Modulate(Block):
 
     The first half of a symbol's bits chooses I, and the second half Q. A first bit of 0 gives a
     positive amplitude. Zeros fill a block's last symbol.
+
+    These constellations are described in Proakis and Salehi, "Digital Communications".
     """
 
-    scheme: Literal["bpsk", "qpsk", "16-qam", "64-qam"] = Field("bpsk", description="The symbols.")
+    scheme: Literal["bpsk", "qpsk", "16-qam", "64-qam"] = Field(
+        "bpsk", description="The constellation of the symbols."
+    )
 
     keeps_layout = True
 
@@ -49,7 +61,9 @@ class Modulate(Block):
 class Demodulate(Block):
     """Give each bit its exact log-likelihood ratio, from the known gains and noise level.
 
-    With y the received value on one axis, g its gain, and a the amplitudes in which the bit is b:
+    The ratio is ln P(y | 0) - ln P(y | 1). Let y be the received value on one axis, g its gain, and
+    a the amplitudes in which the bit is b. In Gaussian noise, as in Proakis and Salehi, "Digital
+    Communications", the likelihood is:
 
         P(y | b) ∝ Σ_a exp(-(y - g a)² Es / N0)
     """

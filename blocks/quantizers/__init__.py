@@ -1,4 +1,4 @@
-"""Quantizers: from a frame of features to one index."""
+"""A quantizer turns each frame of features into one index."""
 
 from .codebooks.assignment import AssignIndices
 from .codebooks.divergence import KlVq

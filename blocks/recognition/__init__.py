@@ -1,4 +1,4 @@
-"""Whole-word hidden Markov models: their training, and recognition from features or indices."""
+"""These blocks train whole-word hidden Markov models, and recognize words with them."""
 
 from .index_hmm import IndexHmm
 from .perturbation import Perturb

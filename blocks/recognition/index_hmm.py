@@ -37,8 +37,13 @@ class IndexHmm(Block):
     """Recognize connected words from a channel decoder's lists, with no source decoder.
 
     A state's likelihood is Σ P(received | index) P(index | state) over the frame's list, so a
-    doubtful frame counts for just what it tells, and nothing is erased or concealed. The indices
-    must stand for the output of `state_posteriors`, whose states the word models take over.
+    doubtful frame counts only as far as its candidates' likelihoods differ, and nothing is erased
+    or concealed. The indices must stand for the output of `state_posteriors`, whose states the word
+    models take over.
+
+    The method is Fadeline's own. It extends to lists of indices the discrete hidden Markov models
+    of Rabiner, "A tutorial on hidden Markov models and selected applications in speech
+    recognition".
     """
 
     penalty: WordPenalty = None

@@ -30,7 +30,7 @@ WordPenalty = Annotated[
     Field(
         ge=-1e6,
         le=1e6,
-        description="A fixed cost of a word, in nats. By default it is chosen for the corpus.",
+        description="The word insertion penalty, in nats. By default it is chosen for the corpus.",
     ),
 ]
 

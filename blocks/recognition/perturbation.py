@@ -22,9 +22,13 @@ NOISE_CHANCE, NOISE_NATS = 0.4, (3, 10)
 class Perturb(Block):
     """Give each utterance of `fbank` a random pace, voice, microphone and background noise.
 
-    A learner that trains on such speech meets errors like those that new speakers will cause.
-    With `share: 0` on this node and `train: {NODE.share: 1}` on the learner, no measured speech
-    is touched.
+    A learner that trains on such speech meets errors like those that new speakers will cause. With
+    `share: 0` on this node and `train: {NODE.share: 1}` on the learner, only the training speech is
+    changed.
+
+    The change of voice follows the idea of Jaitly and Hinton, "Vocal tract length perturbation
+    (VTLP) improves speech recognition". The change of pace follows that of Ko et al., "Audio
+    augmentation for speech recognition".
     """
 
     share: float = Field(1, ge=0, le=1, description="The chance that an utterance is changed.")

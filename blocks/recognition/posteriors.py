@@ -58,10 +58,18 @@ class StatePosteriors(Block):
 
     In training, a `wvr` recognizer aligns the transcripts with the PLP cepstra of `audio`. The
     network learns those states from speech that is changed afresh all the time, as by `perturb`.
+
+    A network that gives the probabilities of HMM states is the idea of Bourlard and Morgan,
+    "Connectionist Speech Recognition: A Hybrid Approach".
     """
 
-    states: int = Field(8, ge=1, le=32, description="States in each word.")
-    steps: int = Field(4000, ge=1, le=10**6, description="Batches of 256 frames to train on.")
+    states: int = Field(8, ge=1, le=32, description="The number of states in each word's model.")
+    steps: int = Field(
+        4000,
+        ge=1,
+        le=10**6,
+        description="The number of training steps, each on a batch of 256 frames.",
+    )
 
     def layout(self, inputs: dict[str, Layout]) -> Layout:
         require_spectra(inputs.get("features", {}))

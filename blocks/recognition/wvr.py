@@ -38,6 +38,9 @@ class Wvr(Block):
     Unless `penalty` is given, it is chosen on speech held out of the training split, and then
     scaled by each utterance's mean weight.
 
+    The discriminative passes, `corrections`, use the criterion of Povey et al., "Boosted MMI for
+    model and feature-space discriminative training".
+
     Example:
 
         >>> import numpy as np
@@ -53,19 +56,25 @@ class Wvr(Block):
         [['six']]
     """
 
-    states: int = Field(16, ge=1, le=64, description="States in each word's model.")
+    states: int = Field(16, ge=1, le=64, description="The number of states in each word's model.")
     gaussians: int = Field(
-        6, ge=1, le=64, description="Gaussians in a word's state, where there is data enough."
+        6,
+        ge=1,
+        le=64,
+        description="The number of Gaussians in each state of a word, where there is enough data.",
     )
     corrections: int = Field(
         3,
         ge=0,
         le=20,
-        description="Passes of discriminative training; 0 leaves the maximum-likelihood model.",
+        description="The number of passes of discriminative training. 0 leaves the "
+        "maximum-likelihood model.",
     )
     weighting: Weighting = Field(
         "per-feature",
-        description="per-feature is eq. 5. per-frame is eq. 4, with the mean of a frame's weights.",
+        description="The way that weights are applied. per-feature raises each feature's density "
+        "to its own weight. per-frame raises the frame's density to the mean of its "
+        "weights.",
     )
     penalty: WordPenalty = None
 

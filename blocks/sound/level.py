@@ -12,6 +12,14 @@ def active_power(wave: np.ndarray, rate: int) -> float:
 
     Frames count as speech from the loudest down, until the next lies 15.9 dB under the mean of
     those taken. A frame's power is its variance, so a constant offset does not count.
+
+    Example:
+
+        >>> import numpy as np
+        >>> from fadeline.blocks.sound.level import active_power
+        >>> speech, pause = np.tile([0.5, -0.5], 800), np.zeros(1600)
+        >>> active_power(np.concatenate([speech, pause]), rate=8000)  # the pause does not count
+        0.25
     """
     size = min(round(FRAME * rate), len(wave))
     if size == 0:

@@ -1,4 +1,4 @@
-"""Source decoders, which turn a channel decoder's candidates back into features."""
+"""A source decoder turns a channel decoder's candidates back into features."""
 
 from .decoders import GmmP, Lp, Ml, Mmse
 from .dequantize import Dequantize

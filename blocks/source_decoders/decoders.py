@@ -57,8 +57,10 @@ class ModelDecoder(Block):
 class Lp(ModelDecoder):
     """Predict each erased frame linearly from the last output.
 
-    These are eq. 6 and 7 of Subramaniam, Gardner and Rao, where Y is the last output, and the mean
-    and covariances are those of the quantizer's model of a frame X with its predecessor:
+    This is the linear predictor in eq. 6 and 7 of Subramaniam, Gardner and Rao, "Joint
+    source-channel decoding of speech spectrum parameters over erasure channels using Gaussian
+    mixture models". Y is the last output, and the mean and covariances are those of the quantizer's
+    model of a frame X with its predecessor:
 
         X = A (Y - μ^X) + μ^X
         A = C^XY (C^YY)⁻¹
@@ -90,8 +92,10 @@ class Lp(ModelDecoder):
 class GmmP(ModelDecoder):
     """Predict each erased frame as the mixture's mean given the last output.
 
-    This is eq. 9 of Subramaniam, Gardner and Rao. Given the last output Y, cluster i has the
-    probability β_i(Y) and the mean m_i(Y) of their eq. 8:
+    This is the GMM predictor in eq. 9 of Subramaniam, Gardner and Rao, "Joint source-channel
+    decoding of speech spectrum parameters over erasure channels using Gaussian mixture models".
+    Given the last output Y, cluster i has the probability β_i(Y) and the mean m_i(Y) of their
+    eq. 8:
 
         X = Σ_i β_i(Y) m_i(Y)
         m_i(Y) = μ_i^X + C_i^XY (C_i^YY)⁻¹ (Y - μ_i^Y)
@@ -144,8 +148,10 @@ def informative(candidates: Candidates) -> np.ndarray:
 class Ml(ListDecoder):
     """Choose the likeliest candidate, given the last output and the channel.
 
-    These are eq. 10 and 11 of Subramaniam, Gardner and Rao, where Y is the last output, f is the
-    mixture's conditional density, and V(X) is the volume of the cell of code point X:
+    This is the maximum-likelihood decoder in eq. 10 and 11 of Subramaniam, Gardner and Rao, "Joint
+    source-channel decoding of speech spectrum parameters over erasure channels using Gaussian
+    mixture models". Y is the last output, f is the mixture's conditional density, and V(X) is the
+    volume of the cell of code point X:
 
         choose the X in the list with the greatest P(X | Y) = f(X | Y) V(X)
 
@@ -177,9 +183,10 @@ class Ml(ListDecoder):
 class Mmse(ListDecoder):
     """Average the candidates by their probability given the last output and the channel.
 
-    These are eq. 16 and 11 of Subramaniam, Gardner and Rao, where Y is the last output, f is the
-    mixture's conditional density, V(X) is the volume of the cell of code point X, and the sums run
-    over the frame's list:
+    This is the minimum mean square error decoder in eq. 16 and 11 of Subramaniam, Gardner and Rao,
+    "Joint source-channel decoding of speech spectrum parameters over erasure channels using
+    Gaussian mixture models". Y is the last output, f is the mixture's conditional density, V(X) is
+    the volume of the cell of code point X, and the sums run over the frame's list:
 
         estimate = Σ P(X | Y) X / Σ P(X | Y)
         P(X | Y) = f(X | Y) V(X)

@@ -38,7 +38,9 @@ class Dequantize(Block):
     """
 
     weights: Literal["none", "lambda"] = Field(
-        "none", description="How far to trust a frame: fully, or by the decoder's λ²."
+        "none",
+        description="The weight of a frame: none gives it full weight, and lambda gives it the "
+        "decoder's λ².",
     )
 
     def layout(self, inputs: dict[str, Layout]) -> Layout:

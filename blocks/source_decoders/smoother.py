@@ -24,20 +24,34 @@ FRAMES_A_CLUSTER = 1000
 class Smoother(ModelDecoder):
     """Average the candidates by their probability given the earlier lists, and some later ones.
 
-    This is the forward-backward algorithm. Where `mmse` trusts its last output, it keeps each of
-    the last frame's candidates with its probability, so with no lookahead it is the exact forward
-    filter. It learns its own mixture of quantized frames, unless they are too coarse or too few. A
-    frame with no list is interpolated, and the frames on its two sides do not inform each other.
+    This is Fadeline's extension of the MMSE decoder of Subramaniam, Gardner and Rao, "Joint
+    source-channel decoding of speech spectrum parameters over erasure channels using Gaussian
+    mixture models", by the forward-backward algorithm. Where `mmse` trusts its last output, this
+    block keeps each of the last frame's candidates with its probability, so with no lookahead it is
+    the exact forward filter. It learns its own mixture of quantized frames, unless they are too
+    coarse or too few. A frame with no list is interpolated, and the frames on its two sides do not
+    inform each other.
 
     With the whole utterance to wait for, it also favours candidates that are like the speaker's
     other frames.
     """
 
     lookahead: int | None = Field(
-        None, ge=0, description="Later frames to wait for. By default, the whole utterance."
+        None,
+        ge=0,
+        description="The number of later frames to wait for. By default it waits for the whole "
+        "utterance.",
     )
-    beam: int = Field(32, ge=1, le=256, description="A longer list is cut to its likeliest.")
-    clusters: int = Field(64, ge=1, le=1024, description="Most Gaussians in the mixture.")
+    beam: int = Field(
+        32,
+        ge=1,
+        le=256,
+        description="The greatest number of candidates that are kept for a frame. The likeliest "
+        "are kept.",
+    )
+    clusters: int = Field(
+        64, ge=1, le=1024, description="The greatest number of Gaussians in the mixture."
+    )
 
     fit_ignores = ("lookahead", "beam")
 

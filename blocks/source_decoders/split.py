@@ -23,8 +23,11 @@ class SplitMmse(Block):
 
     Each index of `split_vq` is taken as a Markov chain, whose transitions are learnt, and the
     forward-backward algorithm gives its probabilities in each frame. A feature's weight is the
-    share of its variance that is explained. Candidates, as from lost packets, count as sure or
-    erased.
+    share of its variance that is explained. If the input is Candidates, as after lost packets, each
+    frame counts as either certain or erased.
+
+    The idea is that of Fingscheidt and Vary, "Softbit speech decoding: a new approach to error
+    concealment".
     """
 
     def layout(self, inputs: dict[str, Layout]) -> Layout:

@@ -1,4 +1,4 @@
-"""The sources of speech: recorded corpora, a synthesizer, and files of features."""
+"""These blocks supply speech: from recorded corpora, a synthesizer, or files of features."""
 
 from .corpus import Corpus, Speech
 from .htk import HtkCorpus

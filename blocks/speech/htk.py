@@ -106,11 +106,18 @@ class TranscribedFeatures(NamedTuple):
 
 
 class HtkCorpus(Source):
-    """Supply features from HTK files, in place of `corpus` and a front end."""
+    """Supply features from HTK files, in place of `corpus` and a front end.
 
-    source: Path = Field(description="A manifest whose paths are HTK files, or its folder.")
+    The file format is that of Young et al., "The HTK Book".
+    """
+
+    source: Path = Field(
+        description="A manifest whose paths are HTK files, or the folder that holds it."
+    )
     static: bool = Field(
-        True, description="Leave out stored derivatives, which would carry lost frames across."
+        True,
+        description="Leave out stored derivatives, which would tell the receiver about lost "
+        "frames.",
     )
 
     def catalog(self) -> Catalog:

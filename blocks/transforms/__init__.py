@@ -1,4 +1,4 @@
-"""Blocks that change the rate of sound, and the mean, axes, rate and derivatives of features."""
+"""Transforms change the rate of sound, or the mean, axes, rate and derivatives of features."""
 
 from .decimate import Decimate
 from .decorrelate import Decorrelate

@@ -10,7 +10,9 @@ from ..streams import Features
 class Decimate(Block):
     """Keep one frame in every `factor`, starting with each utterance's first."""
 
-    factor: int = Field(2, ge=1, le=100, description="The period is multiplied by this.")
+    factor: int = Field(
+        2, ge=1, le=100, description="The factor by which the frame period is multiplied."
+    )
 
     def layout(self, inputs: dict[str, Layout]) -> Layout:
         layout = dict(inputs["features"])

@@ -13,8 +13,10 @@ from ..streams import Features
 class Decorrelate(Block):
     """Turn features onto axes along which both frames and their changes are uncorrelated.
 
-    This is linear discriminant analysis with no labels: successive frames stand for frames of
-    one class. The slowest axis comes first. Each new feature has its frame's least weight.
+    This is the linear case of Wiskott and Sejnowski, "Slow feature analysis: Unsupervised learning
+    of invariances". It is like linear discriminant analysis with no labels, where successive frames
+    are taken to be of one class. The slowest axis comes first. Each new feature has the least of
+    its frame's weights.
     """
 
     def layout(self, inputs: dict[str, Layout]) -> Layout:

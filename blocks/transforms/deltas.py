@@ -11,8 +11,9 @@ from ..streams import Features
 class Deltas(Block):
     """Append derivatives, computed from the frames that arrived or from the concealed ones too.
 
-    The method is that of section 4.3 of Bernard and Alwan, "Channel noise robustness for
-    low-bitrate remote speech recognition".
+    Derivatives by regression come from Furui, "Speaker-independent isolated word recognition using
+    dynamic features of speech spectrum". The treatment of lost frames is that of section 4.3 of
+    Bernard and Alwan, "Channel noise robustness for low-bitrate remote speech recognition".
 
     A derivative is the least-squares slope through the received frames within `width` of this
     one, so it is one-sided next to a missing frame. With fewer than two such frames, or on a
@@ -20,7 +21,7 @@ class Deltas(Block):
     zero from two consecutive lost frames until two consecutive frames arrive.
 
     Above width 1, a slope through only some of its frames is trusted less: its weight is the
-    standard error that all of them would give, over its own.
+    standard error that all of them would give, divided by its own standard error.
 
     The rule `filled` is the ordinary one. It also uses the frames that a concealer has filled in,
     and a slope has the mean weight of its frames.
@@ -38,9 +39,18 @@ class Deltas(Block):
         [1.0, 2.0, 3.0, 0.0]
     """
 
-    width: int = Field(1, ge=1, le=50, description="Frames used on each side.")
-    order: int = Field(2, ge=1, le=3, description="1 for derivatives, 2 for accelerations too.")
-    rule: Rule = Field("good-bad", description="Which frames a derivative uses.")
+    width: int = Field(
+        1, ge=1, le=50, description="The number of frames on each side that a derivative uses."
+    )
+    order: int = Field(
+        2,
+        ge=1,
+        le=3,
+        description="The highest derivative: 1 gives slopes, and 2 gives accelerations too.",
+    )
+    rule: Rule = Field(
+        "good-bad", description="The rule that decides which frames a derivative uses."
+    )
 
     def layout(self, inputs: dict[str, Layout]) -> Layout:
         return layout_with_derivatives(inputs["features"], self.order)

@@ -15,10 +15,16 @@ class Normalize(Block):
     mean is taken from c0, the level, and the share `spectral` from the other cepstra, because
     the mean spectrum of a few words says as much about the words as about the microphone.
     Features of any other kind lose their plain mean.
+
+    This extends the cepstral mean subtraction of Furui, "Cepstral analysis technique for automatic
+    speaker verification".
     """
 
     spectral: float = Field(
-        SPECTRAL_SHARE, ge=0, le=1, description="Share of the mean that is taken from c1 ... cN."
+        SPECTRAL_SHARE,
+        ge=0,
+        le=1,
+        description="The share of the mean that is taken from c1 ... cN.",
     )
 
     def layout(self, inputs: dict[str, Layout]) -> Layout:

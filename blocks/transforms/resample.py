@@ -9,7 +9,10 @@ from ..streams import Audio
 
 
 class Resample(Block):
-    """Change the sample rate of sound, with soxr and without delay. What was missing stays so."""
+    """Change the sample rate of sound, with the library soxr and without delay.
+
+    Sound that was marked as missing is still marked at the new rate.
+    """
 
     rate: int = Field(ge=4000, le=192000, description="The new number of samples a second.")
 

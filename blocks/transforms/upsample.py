@@ -20,9 +20,11 @@ class Upsample(Block):
     frame is missing if both its neighbours are. An utterance's last frame is held.
     """
 
-    factor: int = Field(2, ge=1, le=100, description="The period is divided by this.")
+    factor: int = Field(
+        2, ge=1, le=100, description="The factor by which the frame period is divided."
+    )
     period_ms: float | None = Field(
-        None, ge=1, description="The new period instead, whatever the old one was."
+        None, ge=1, description="The new frame period, in place of factor."
     )
 
     @model_validator(mode="after")

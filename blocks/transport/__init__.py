@@ -1,4 +1,4 @@
-"""What the two ends of a call do about the network: protection, repair, buffers and resending."""
+"""The two ends of a call use these blocks to protect, repair, buffer and resend packets."""
 
 from .buffers import AdaptiveBuffer, JitterBuffer
 from .parity import Parity

@@ -38,7 +38,11 @@ class JitterBuffer(_Buffer):
     """
 
     buffer_ms: float | None = Field(
-        None, ge=0, le=10_000, description="By default, just as long as the protection needs."
+        None,
+        ge=0,
+        le=10_000,
+        description="The time that the buffer waits. By default it is just as long as the "
+        "protection needs.",
     )
 
     def layout(self, inputs: dict[str, Layout]) -> Layout:
@@ -51,19 +55,30 @@ class JitterBuffer(_Buffer):
 
 
 class AdaptiveBuffer(_Buffer):
-    """Follow the network: wait as long as all but the share `late` of recent packets needed.
+    """Adapt the jitter buffer's wait, so that about the share `late` of the packets come too late.
 
-    It starts afresh with each utterance, and knows only the packets that have arrived so far. It
-    never waits less than the protection needs. A real receiver changes its wait by stretching the
-    speech. Here that limits how fast the wait changes, but the sound itself is not stretched.
+    The wait follows a quantile of the recent delays, an idea from Moon, Kurose and Towsley, "Packet
+    audio playout delay adjustment: performance bounds and algorithms".
+
+    The buffer starts afresh with each utterance, and knows only the packets that have arrived so
+    far. It never waits less than the protection needs. A real receiver changes its wait by
+    stretching the speech. Here `stretch` limits how fast the wait changes, but the sound itself is
+    not stretched.
     """
 
     late: float = Field(0.02, ge=0, lt=1, description="The share of late packets to aim for.")
-    start_ms: float = Field(80, ge=0, le=10_000, description="The wait as an utterance starts.")
+    start_ms: float = Field(
+        80, ge=0, le=10_000, description="The wait at the start of an utterance."
+    )
     most_ms: float = Field(1000, ge=0, le=10_000, description="The longest wait.")
-    window_ms: float = Field(2000, gt=0, le=60_000, description="How far back it looks.")
+    window_ms: float = Field(
+        2000, gt=0, le=60_000, description="The span of recent packets whose delays set the wait."
+    )
     stretch: float = Field(
-        0.25, gt=0, lt=1, description="The most that the wait changes, as a share of the time."
+        0.25,
+        gt=0,
+        lt=1,
+        description="The greatest change of the wait, as a share of the time that passes.",
     )
 
     def waits(self, packets: Packets) -> np.ndarray:

@@ -84,15 +84,21 @@ class _Groups(Protection):
 class Parity(Block):
     """Send parity packets after each group of packets.
 
-    Any `group` of a group's packets and parity packets give back all of its data. A parity packet
-    is 14 bytes longer than the longest in its group. They are sent at even steps between the
-    group's last packet and the next one.
+    A group can be recovered whole once as many packets have arrived, of speech or of parity, as it
+    has packets of speech. A parity packet is 14 bytes longer than the longest packet in its group.
+    The parity packets are sent at even steps between the group's last packet and the next one.
+
+    XOR parity and the size of the header follow RFC 5109, "RTP Payload Format for Generic Forward
+    Error Correction". The other code is that of Reed and Solomon, "Polynomial codes over certain
+    finite fields".
     """
 
-    group: int = Field(4, ge=1, le=128, description="The packets of speech in a group.")
-    parity: int = Field(1, ge=1, le=127, description="The parity packets of a group.")
+    group: int = Field(4, ge=1, le=128, description="The number of packets of speech in a group.")
+    parity: int = Field(1, ge=1, le=127, description="The number of parity packets for each group.")
     code: Literal["xor", "rs"] | None = Field(
-        None, description="By default XOR for one parity packet, and Reed-Solomon for more."
+        None,
+        description="The code. By default it is XOR for one parity packet, and Reed-Solomon for "
+        "more.",
     )
 
     @model_validator(mode="after")

@@ -58,14 +58,18 @@ class _Copies(Protection):
 
 
 class Redundancy(Block):
-    """Send whole copies of earlier packets inside each packet, as in RFC 2198.
+    """Send whole copies of earlier packets inside each packet.
 
-    A copy costs its own bytes and 4 more, and each packet 1 more. After an utterance, a few packets
-    hold only copies. Under independent loss p, c copies leave the loss p^(c + 1).
+    The layout is that of RFC 2198, "RTP Payload for Redundant Audio Data". A copy costs its own
+    bytes and a header of 4 bytes, and each packet has 1 further byte of header. After an utterance,
+    a few packets hold only copies. Under independent loss p, c copies leave the loss p^(c + 1).
     """
 
     distances: tuple[Annotated[int, Field(ge=1, le=100)], ...] = Field(
-        (1,), min_length=1, max_length=8, description="How many packets later each copy is sent."
+        (1,),
+        min_length=1,
+        max_length=8,
+        description="The number of packets by which each copy follows its original.",
     )
 
     @field_validator("distances", mode="before")

@@ -11,6 +11,9 @@ class Repair(Block):
     Each packet arrives at the first moment at which the receiver can have it, by whatever means.
     So the jitter buffer that follows counts a repair only if it is in time. Packets with no
     protection pass as they are.
+
+    Perkins, Hodson and Hardman compare these methods in "A survey of packet loss recovery
+    techniques for streaming audio".
     """
 
     def layout(self, inputs: dict[str, Layout]) -> Layout:

@@ -18,12 +18,20 @@ class Resend(Block):
     packet is overdue, and again after each round trip. Its requests always arrive. The packet then
     crosses the same network as the others, at its own time. Under independent loss p, n tries
     leave the loss p^(n + 1).
+
+    This models the retransmission of RFC 4588, "RTP Retransmission Payload Format", but not its
+    format.
     """
 
-    rtt_ms: float = Field(60, gt=0, le=10_000, description="The least time of a round trip.")
+    rtt_ms: float = Field(
+        60, gt=0, le=10_000, description="The shortest time that a round trip takes."
+    )
     tries: int = Field(2, ge=1, le=20, description="The most times that a packet is sent again.")
     overdue_ms: float | None = Field(
-        None, ge=0, description="The wait before the first request; by default one packet's time."
+        None,
+        ge=0,
+        description="The wait before the first request. By default it is the duration of one "
+        "packet.",
     )
 
     def layout(self, inputs: dict[str, Layout]) -> Layout:

@@ -1,6 +1,8 @@
 """What `fadeline graphs` and `fadeline blocks` print."""
 
+import re
 from pathlib import Path
+from textwrap import dedent
 
 from rich.table import Table
 
@@ -10,11 +12,17 @@ from fadeline.graphs.document import read, show
 from fadeline.graphs.parts import find_part
 from fadeline.graphs.shipped import shipped_parts
 from fadeline.plugins import find, installed
-from fadeline.plugins.reference import Entry, entry_of
+from fadeline.plugins.reference import Entry, Group, entry_of, groups_of
 
 from ..terminal import console, printable
 
 _HEADINGS = "parameter", "values", "default", "meaning"
+_INTRODUCTION = """\
+This page is what `fadeline blocks --markdown` prints. The stages are in the order of the signal
+chain. Each entry starts with the block's ports, as `input: Type → output`, and ends with its
+parameters. The examples run as tests."""
+_ABOUT_SUB_GRAPHS = "A sub-graph is several blocks that a graph uses as one node."
+_EXAMPLE = re.compile(r"^ *>>> .*(?:\n *\S.*)*", re.MULTILINE)
 
 
 def _print_rows(rows: list[tuple[str, ...]], *headings: str) -> None:
@@ -45,23 +53,32 @@ def _entry(name: str) -> Entry:
     return Entry(ports, f"{part.title} (a sub-graph).", rows)
 
 
-def _entries() -> dict[str, Entry]:
+def _groups() -> list[Group]:
     """Describe all blocks and sub-graphs. Those that are broken are reported on stderr."""
-    entries = {name: entry_of(block) for name, block in installed().usable().items()}
+    groups = groups_of(installed())
     faults = list(installed().broken)
+    parts = {}
     for name in shipped_parts():
         try:
-            entries[name] = _entry(name)
+            parts[name] = _entry(name)
         except BadInput as fault:
             faults.append(str(fault))
     for message in faults:
         console(stderr=True).print(printable(message))
-    return dict(sorted(entries.items()))
+    if parts:
+        groups.append(Group("Sub-graphs", _ABOUT_SUB_GRAPHS, parts))
+    return groups
 
 
 def list_blocks() -> None:
-    """Print each block with the first line of its description."""
-    _print_rows([(name, entry.text.partition("\n")[0]) for name, entry in _entries().items()])
+    """Print each stage's heading, and under it each block with its description's first line."""
+    rows: list[tuple[str, ...]] = []
+    for heading, _, entries in _groups():
+        if rows:
+            rows.append(("", ""))
+        rows.append((heading, ""))
+        rows += [(f"  {name}", entry.text.partition("\n")[0]) for name, entry in entries.items()]
+    _print_rows(rows)
 
 
 def describe_block(name: str) -> None:
@@ -76,11 +93,29 @@ def _markdown_row(cells: tuple[str, ...]) -> str:
     return "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"
 
 
+def _link(heading: str) -> str:
+    """Return a link to a heading of the same page, by the anchor that GitHub gives it."""
+    anchor = re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-")
+    return f"[{heading}](#{anchor})"
+
+
+def _with_fenced_examples(text: str) -> str:
+    """Put each paragraph that starts with Python's prompt between code fences."""
+    return _EXAMPLE.sub(lambda example: f"```pycon\n{dedent(example[0])}\n```", text)
+
+
 def block_reference() -> str:
-    """Return every block's entry, in Markdown."""
-    lines = ["# Blocks", "", "This page is what `fadeline blocks --markdown` prints."]
-    for name, (ports, text, rows) in _entries().items():
-        lines += ["", f"## {name}", "", f"`{ports}`", "", text]
-        if rows:
-            lines += ["", *map(_markdown_row, [_HEADINGS, ("---",) * 4, *rows])]
+    """Return a table of contents and then every block's entry, by stage, in Markdown."""
+    groups = _groups()
+    lines = ["# Blocks", "", _INTRODUCTION, "", "| Stage | Blocks |", "| --- | --- |"]
+    for group in groups:
+        lines.append(_markdown_row((_link(group.heading), ", ".join(map(_link, group.entries)))))
+    for group in groups:
+        lines += ["", f"## {group.heading}"]
+        if group.text:
+            lines += ["", group.text]
+        for name, (ports, text, rows) in group.entries.items():
+            lines += ["", f"### {name}", "", f"`{ports}`", "", _with_fenced_examples(text)]
+            if rows:
+                lines += ["", *map(_markdown_row, [_HEADINGS, ("---",) * 4, *rows])]
     return printable("\n".join(lines))

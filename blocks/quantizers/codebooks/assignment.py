@@ -21,14 +21,18 @@ _STARTS = 8
 class AssignIndices(Block):
     """Renumber the vectors of `vq`, so that the likeliest decoding errors do the least harm.
 
-    It is the binary switching of Zeger and Gersho, "Pseudo-Gray coding", on the chance that soft
-    decoding takes one codeword for another in Rayleigh fading. The code is the one that
-    `linear_code` gives for the same `n`. The vectors themselves do not change.
+    The method is the binary switching of Zeger and Gersho, "Pseudo-Gray coding". It is applied to
+    the probability that soft decoding takes one codeword for another in Rayleigh fading. The code
+    is the one that `linear_code` gives for the same `n`. The vectors themselves do not change.
     """
 
-    n: int = Field(ge=1, le=64, description="Bits in a codeword.")
-    es_n0_db: float = Field(5, ge=-20, le=40, description="SNR per channel bit to design for.")
-    enabled: bool = Field(True, description="If not, the indices pass as they are.")
+    n: int = Field(ge=1, le=64, description="The number of bits in a codeword.")
+    es_n0_db: float = Field(
+        5, ge=-20, le=40, description="The SNR per channel bit that the numbering is designed for."
+    )
+    enabled: bool = Field(
+        True, description="Renumber the vectors. If this is off, the indices pass unchanged."
+    )
 
     @property
     def learns(self) -> bool:
@@ -70,6 +74,13 @@ def pairwise_errors(n: int, es_n0: float) -> np.ndarray:
     """Return the chance of preferring a codeword 0 ... n bits away.
 
     It is the error rate of BPSK in Rayleigh fading with that order of diversity.
+
+    Example:
+
+        >>> from fadeline.blocks.quantizers.codebooks.assignment import pairwise_errors
+        >>> chances = pairwise_errors(n=2, es_n0=1 / 3)  # p = (1 - √(1 / 4)) / 2
+        >>> chances.round(5).tolist()  # a tie, then p, then p² (3 - 2p)
+        [0.5, 0.25, 0.15625]
     """
     p = (1 - math.sqrt(es_n0 / (1 + es_n0))) / 2
     chances = [
@@ -83,6 +94,15 @@ def switched(distortion: np.ndarray, confusion: np.ndarray, places: np.ndarray) 
     """Swap places until no swap lowers Σ distortion[i, j] confusion[places[i], places[j]].
 
     Both matrices are symmetric, with zeros on the diagonal.
+
+    Example:
+
+        >>> import numpy as np
+        >>> from fadeline.blocks.quantizers.codebooks.assignment import switched
+        >>> distortion = np.array([[0, 1, 4], [1, 0, 1], [4, 1, 0]])  # the vectors 0, 1 and 2
+        >>> confusion = np.array([[0, 1, 1], [1, 0, 0], [1, 0, 0]])  # place 0 is near both others
+        >>> switched(distortion, confusion, np.arange(3)).tolist()  # the middle vector gets place 0
+        [1, 0, 2]
     """
     places = places.copy()
     while True:

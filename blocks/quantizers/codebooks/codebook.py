@@ -108,6 +108,15 @@ def encode(
 
     `columns` is the vectors transposed. The target is the frame, less its prediction, plus the
     share `feedback` of what the last vector missed its own target by.
+
+    Example:
+
+        >>> import numpy as np
+        >>> from fadeline.blocks.quantizers.codebooks.codebook import encode
+        >>> frames, vectors = np.full((4, 1), 0.3), np.array([[0.0, 1.0]])
+        >>> indices, targets = encode(frames, np.array([0, 4]), vectors, 0.0, 1.0)
+        >>> indices.tolist(), targets.ravel().round(1).tolist()  # each error is carried on whole
+        ([0, 1, 0, 0], [0.3, 0.6, -0.1, 0.2])
     """
     width, size = columns.shape
     indices, targets = np.empty(len(z), np.int64), np.empty_like(z)
@@ -140,7 +149,17 @@ def lloyd(
     rng: np.random.Generator,
     progress: Progress = iter,
 ) -> np.ndarray:
-    """Return vectors, (size, width), each the mean of the targets that choose it in closed loop."""
+    """Return vectors, (size, width), each the mean of the targets that choose it in closed loop.
+
+    Example:
+
+        >>> import numpy as np
+        >>> from fadeline.blocks.quantizers.codebooks.codebook import lloyd
+        >>> z = np.array([[0.0], [2.0], [10.0], [12.0]])
+        >>> vectors = lloyd(z, np.array([0, 4]), 2, prediction=0.0, rng=np.random.default_rng(0))
+        >>> sorted(vectors.ravel().tolist())
+        [1.0, 11.0]
+    """
     vectors = seeds(z - prediction * np.roll(z, 1, axis=0), size, rng)
     for _ in progress(range(_PASSES)):
         indices, targets = encode(z, offsets, vectors.T.copy(), prediction, 0.0)
@@ -154,6 +173,14 @@ def seeds(z: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarray:
     """Draw starting vectors by Arthur and Vassilvitskii's k-means++.
 
     A frame's chance is in proportion to its squared distance from the vectors drawn so far.
+
+    Example:
+
+        >>> import numpy as np
+        >>> from fadeline.blocks.quantizers.codebooks.codebook import seeds
+        >>> z = np.array([[0.0], [0.0], [0.0], [5.0]])  # no value can be drawn twice
+        >>> sorted(seeds(z, size=2, rng=np.random.default_rng(0)).ravel().tolist())
+        [0.0, 5.0]
     """
     drawn, gaps = np.empty((size, z.shape[1])), np.full(len(z), np.inf)
     for i in range(size):

@@ -22,13 +22,19 @@ class KlVq(Block):
     A frame p gets the vector c with the least divergence Σ p log(p / c), and each vector is the
     mean of its frames. With `feedback`, probability that one index fails to convey is added to the
     next frame, so that a class that is always second likeliest is sometimes sent.
+
+    The codebook is designed by the hard clustering of Banerjee, Merugu, Dhillon and Ghosh,
+    "Clustering with Bregman divergences", with the Kullback-Leibler divergence.
     """
 
     fit_ignores = ("feedback",)
 
-    bits: int = Field(6, ge=1, le=10, description="Bits in a frame's index.")
+    bits: int = Field(6, ge=1, le=10, description="The number of bits in a frame's index.")
     feedback: float = Field(
-        0.6, ge=0, le=0.9, description="Share of the last error that is added to the next frame."
+        0.6,
+        ge=0,
+        le=0.9,
+        description="The share of a frame's error that is added to the next frame.",
     )
 
     def layout(self, inputs: dict[str, Layout]) -> Layout:

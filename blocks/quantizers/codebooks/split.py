@@ -18,12 +18,14 @@ from .codebook import encode, lloyd
 class SplitVq(Block):
     """Quantize each pair of features with its own trained codebook.
 
-    The default is in the style of ETSI ES 201 108: 6 bits for each pair from c1 to c12, and 8 for
-    the level, which makes 44. The last index takes the one or two features that are left.
+    The default is in the style of ETSI ES 201 108, "Distributed speech recognition; Front-end
+    feature extraction algorithm; Compression algorithms". It spends 6 bits on each pair from c1 to
+    c12, and 8 on the level, which makes 44. The last index takes the one or two features that are
+    left.
     """
 
     bits: tuple[Annotated[int, Field(ge=1, le=10)], ...] = Field(
-        (6, 6, 6, 6, 6, 6, 8), min_length=1, description="Bits in each pair's index."
+        (6, 6, 6, 6, 6, 6, 8), min_length=1, description="The number of bits in each pair's index."
     )
 
     @model_validator(mode="after")

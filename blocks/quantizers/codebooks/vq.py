@@ -17,30 +17,37 @@ from .codebook import Codebook, as_codebook, encode, lloyd
 class Vq(Block):
     """Quantize each frame to the nearest vector of a trained codebook.
 
-    The distance `change` whitens the difference between successive frames, so that directions in
-    which speech moves slowly count for more than those in which it moves fast. `whitened` whitens
-    the frames themselves.
+    The codebook is trained by the generalized Lloyd algorithm of Linde, Buzo and Gray, "An
+    algorithm for vector quantizer design". The distance `change` whitens the difference between
+    successive frames, so that directions in which speech moves slowly count for more than those in
+    which it moves fast. `whitened` whitens the frames themselves.
 
     With `feedback`, the sender adds a share of its last error to the next frame. Errors then tend
     to cancel over a few frames, and every index still has one fixed value. With `prediction` an
-    index has none, and only `dequantize` can decode it.
+    index has no fixed value, and only `dequantize` can decode it.
     """
 
     # Feedback acts only in encoding: the codebook is trained without it.
     fit_ignores = ("feedback",)
 
-    bits: int = Field(6, ge=1, le=10, description="Bits in a frame's index.")
+    bits: int = Field(6, ge=1, le=10, description="The number of bits in a frame's index.")
     distance: Literal["change", "whitened", "euclidean"] = Field(
-        "change", description="What nearest means."
+        "change", description="The distance by which the nearest vector is chosen."
     )
     prediction: float = Field(
-        0.0, ge=0, lt=1, description="Share of the last decoded frame that predicts the next."
+        0.0, ge=0, lt=1, description="The share of the last decoded frame that predicts the next."
     )
     feedback: float = Field(
-        0.0, ge=0, le=0.9, description="Share of the last error that is added to the next frame."
+        0.0,
+        ge=0,
+        le=0.9,
+        description="The share of a frame's error that is added to the next frame.",
     )
     clusters: int = Field(
-        16, ge=1, le=1024, description="Gaussians in the model that source decoders use."
+        16,
+        ge=1,
+        le=1024,
+        description="The number of Gaussians in the model that source decoders use.",
     )
 
     def layout(self, inputs: dict[str, Layout]) -> Layout:

@@ -61,6 +61,12 @@ def compander_table(levels: int) -> np.ndarray:
     """Return the points of a unit Gaussian's compander, with their cells' edges between them.
 
     The point density g^(1/3) is a Gaussian of three times the variance, so these are its quantiles.
+
+    Example:
+
+        >>> from fadeline.blocks.quantizers.gmm.companders import compander_table
+        >>> compander_table(levels=2).round(3).tolist()  # √3 Φ⁻¹ of 1/4, 1/2 and 3/4
+        [-1.168, 0.0, 1.168]
     """
     density = NormalDist(0, 3**0.5)
     return np.array([density.inv_cdf(n / (2 * levels)) for n in range(1, 2 * levels)])
@@ -68,7 +74,17 @@ def compander_table(levels: int) -> np.ndarray:
 
 @lru_cache(maxsize=32)
 def design(source: JointGmm, bits: int, kind: str) -> Companders:
-    """Return the quantizer of so many bits for the marginal density of a source."""
+    """Return the quantizer of so many bits for the marginal density of a source.
+
+    Example:
+
+        >>> import numpy as np
+        >>> from fadeline.blocks import JointGmm
+        >>> from fadeline.blocks.quantizers.gmm.companders import design
+        >>> source = JointGmm(np.ones(1), np.zeros((1, 4)), np.diag([1.0, 16, 1, 16])[None])
+        >>> design(source, bits=4, kind="plp").levels.tolist()  # in proportion to σ = 1 and 4
+        [[2, 8]]
+    """
     weights, means, covariances = (np.array(part, np.float64) for part in marginal(source))
     variances, vectors = np.linalg.eigh(covariances)
     shares = cluster_shares(weights, variances)

@@ -49,8 +49,8 @@ class GmmQuantizer(Block):
     fit_ignores = ("bits",)
 
     # Cells are counted in double precision, which holds whole numbers up to 2^53.
-    bits: int = Field(24, ge=1, le=52, description="Bits in a frame's index.")
-    clusters: int = Field(32, ge=1, le=1024, description="Gaussians in the mixture.")
+    bits: int = Field(24, ge=1, le=52, description="The number of bits in a frame's index.")
+    clusters: int = Field(32, ge=1, le=1024, description="The number of Gaussians in the mixture.")
 
     def layout(self, inputs: dict[str, Layout]) -> Layout:
         return coded_layout(inputs.get("features", {}), self.bits)
