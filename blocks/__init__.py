@@ -3,6 +3,7 @@
 from . import audit, folders
 from .block import Block, Channel, Metric, Progress, Source
 from .catalog import Catalog, Item
+from .clock import untimed
 from .counts import Counts, Tally
 from .errors import BadInput
 from .layout import Layout, require_alike
@@ -74,6 +75,7 @@ __all__ = [
     "Words",
     "offsets_of",
     "require_alike",
+    "untimed",
 ]
 
 

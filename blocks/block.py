@@ -1,13 +1,15 @@
 """The kinds of block. Fields are a block's parameters, and annotations are its ports."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
 from pydantic import BaseModel, ConfigDict
 
 from .catalog import Catalog, Item
+from .clock import call_untimed
 from .layout import Layout
-from .streams import Stream
+from .streams import Stream, View
 
 Progress = Callable[[range], Iterable[int]]
 """Wraps a training loop so that the user sees it advance: `for _ in progress(range(20))`."""
@@ -36,6 +38,13 @@ class Block(BaseModel):
         # Each block has its own signatures: they are its ports.
         process: ClassVar[Callable[..., Any]]
         fit: ClassVar[Callable[..., Any]]
+
+    def __init_subclass__(cls, **keywords: Any) -> None:
+        super().__init_subclass__(**keywords)
+        # What a block loads once in each worker is no part of its node's time.
+        for attribute in vars(cls).values():
+            if isinstance(attribute, cached_property):
+                attribute.func = partial(call_untimed, attribute.func)
 
     def layout(self, inputs: dict[str, Layout]) -> Layout | tuple[Layout, ...]:
         """Say what is known of the output, given each port's layout, or raise BadInput.
@@ -109,6 +118,13 @@ class Channel(Block):
 
 class Metric(Block):
     """A block whose `process` returns Counts. Metrics are a graph's outputs."""
+
+    better_when: ClassVar[Literal["lower", "higher"] | None] = None
+    """Which way its main figure improves. For an error rate or an accuracy, that is known."""
+
+    def utterance_view(self, *streams: Any, **ports: Any) -> View:
+        """Say how the report is to show one utterance's errors, given the stream on each port."""
+        return View()
 
 
 class Source(Block):

@@ -15,7 +15,7 @@ class Item:
     size: float
     """Its share of a shard: the runner groups items until their sizes add up to one."""
     columns: Mapping[str, str] = field(default_factory=dict)
-    """Such as the speaker, for splitting results."""
+    """The labels by which results can be split, such as the speaker."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,9 +25,15 @@ class Catalog:
     train: Sequence[Item]
     test: Sequence[Item]
     digest: str = ""
-    """Of the data behind the items. Without one, all files under the Path parameters are read."""
+    """The digest of the data. Without one, all files under the Path parameters are read."""
+    name: str = ""
+    """What the results call the test set, such as "the test split of fsdd"."""
+    words: int | None = None
+    """The number of words in the test set, if it has transcripts."""
+    item_name: str = "utterance"
+    """What the results call one item."""
     notes: tuple[str, ...] = ()
-    """Shown with every result."""
+    """These are shown with every result."""
     synthetic: bool = False
     """The speech is not real, and every output says so."""
     synthetic_training: bool | None = None

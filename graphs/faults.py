@@ -19,6 +19,9 @@ class Faults:
         """The point being checked."""
         self.points = 1
 
+    def __len__(self) -> int:
+        return len(self._found)
+
     def add(self, where: Text, message: str) -> None:
         """Record a fault at the place where `where` was typed."""
         points = self._found.setdefault(f"{where.place}: {message}", [])

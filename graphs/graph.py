@@ -11,6 +11,7 @@ from fadeline.blocks import BadInput, Block, Metric
 from fadeline.blocks.errors import suggest
 from fadeline.plugins import files
 
+from .as_run import as_run
 from .conditions import check_training, conditions_of
 from .document import Place, Text, adopt, as_yaml, read, show
 from .drafts import NODE_KEYS
@@ -18,6 +19,8 @@ from .faults import Faults
 from .labels import describe
 from .nesting import MAX_NODES
 from .parameters import construct
+from .presentation import Presentation
+from .presentation_reading import PRESENTATION_SECTIONS, PresentationReader
 from .published import Published, read_published
 from .relabelling import Relabelling
 from .settings import settings_at
@@ -26,7 +29,16 @@ from .stop import Stop
 from .sweep import Axis, Override, as_typed, read_sweep
 from .wiring import Node, wire
 
-SECTIONS = ("title", "vars", "nodes", "sweep", "stop", "columns", "published")
+SECTIONS = (
+    "title",
+    "vars",
+    "nodes",
+    "sweep",
+    "stop",
+    "columns",
+    "published",
+    *PRESENTATION_SECTIONS,
+)
 MAX_NODES_IN_SWEEP = 1_000_000
 
 
@@ -58,6 +70,7 @@ class Graph:
     """The axis that runs across the table."""
     points: list[Point]
     published: list[Published]
+    presentation: Presentation
     text: str
     """The graph's YAML. With the `settings`, as `--set` takes them, it repeats the run."""
     settings: dict[str, str]
@@ -66,12 +79,7 @@ class Graph:
 def load(graph: str | Path | Mapping[str, Any], settings: Mapping[str, Any] | None = None) -> Graph:
     """Read a file, a shipped graph or a dict, apply `--set`, and raise all faults as BadInput."""
     files.refresh()
-    if isinstance(graph, Mapping):
-        top = Text.at("graph", Place("graph", Path.cwd()))
-        tree = adopt(graph, top.place)
-    else:
-        path = locate(graph)
-        top, tree = Text.at(path.stem, Place(str(path), path.parent, line=1)), read(path)
+    top, tree = read_tree(graph)
     if not isinstance(tree, dict):
         raise BadInput(f"{top.place}: a graph is a mapping with 'nodes'. See 'fadeline graphs'.")
     if "inputs" in tree or "outputs" in tree:
@@ -99,13 +107,28 @@ def load(graph: str | Path | Mapping[str, Any], settings: Mapping[str, Any] | No
     published = read_published(keys["published"], tree.get("published"), faults)
     relabelling = Relabelling()
     points = _points(keys["nodes"], nodes, variables, axes, constant, relabelling, faults)
+    metrics = dict.fromkeys(name for point in points for name in point.metrics)
+    presentation = Presentation()
+    if not faults:  # A node with a fault is not known as a metric.
+        written = {str(axis.name): list(axis.cases) for axis in axes}
+        presentation = PresentationReader(written, metrics, [sweep], faults).read(tree)
     faults.raise_any()
     renamed = {str(axis.name): relabelling.labels(axis) for axis in axes}
     labels = {axis: list(dict.fromkeys(new.values())) for axis, new in renamed.items()}
     points = _relabelled(points, renamed)
     typed = {name: as_typed(setting) for name, setting in (settings or {}).items()}
     title = show(tree.get("title", top))
-    return Graph(title, labels, columns, points, published, as_yaml(tree), typed)
+    text = as_yaml(as_run(tree, axes, constant))
+    return Graph(title, labels, columns, points, published, presentation, text, typed)
+
+
+def read_tree(graph: str | Path | Mapping[str, Any]) -> tuple[Text, Any]:
+    """Return the name, which knows its place, and the tree of a file, a shipped graph or a dict."""
+    if isinstance(graph, Mapping):
+        top = Text.at("graph", Place("graph", Path.cwd()))
+        return top, adopt(graph, top.place)
+    path = locate(graph)
+    return Text.at(path.stem, Place(str(path), path.parent, line=1)), read(path)
 
 
 def _relabelled(points: list[Point], renamed: dict[str, dict[str, str]]) -> list[Point]:

@@ -1,10 +1,14 @@
 """Naming points by the labels of their axes."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from fadeline.blocks import BadInput
 from fadeline.blocks.errors import suggest
+
+ALL = "(all)"
+"""The label of a pooled axis, and of the whole test set beside its parts."""
 
 
 def select(axes: dict[str, list[str]], given: Mapping[str, Any] | str) -> dict[str, str]:
@@ -42,3 +46,26 @@ def _axis_of(label: str, axes: dict[str, list[str]]) -> str:
 def describe(labels: Mapping[str, str]) -> str:
     """Return a point's name as it appears in messages."""
     return ", ".join(f"{axis}={label}" for axis, label in labels.items())
+
+
+def is_same_label(a: str, b: str) -> bool:
+    """Tell whether two labels are the same text, or the same number."""
+    try:
+        return a == b or float(a) == float(b)
+    except ValueError:
+        return False
+
+
+def chosen_labels(labels: list[str], wanted: Iterable[str]) -> list[str]:
+    """Return the wanted labels that an axis has, in the wanted order."""
+    found = (label for each in wanted for label in labels if is_same_label(label, each))
+    return list(dict.fromkeys(found))
+
+
+def as_numbers(labels: Iterable[str]) -> list[float]:
+    """Return an axis's labels as numbers, or an empty list if any of them is no number."""
+    try:
+        numbers = [float(label) for label in labels if label != ALL]
+    except ValueError:
+        return []
+    return numbers if all(map(math.isfinite, numbers)) else []

@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError,
 
 from .document import Text
 from .faults import Faults
+from .labels import is_same_label
 from .parameters import construct
 
 
@@ -40,17 +41,11 @@ class Published(BaseModel):
         """Return the figure for a point, if there is one."""
         found: Any = self.values
         for axis in self.axes:
-            found = next((v for k, v in found.items() if _same(k, labels.get(axis, ""))), None)
+            label = labels.get(axis, "")
+            found = next((v for k, v in found.items() if is_same_label(k, label)), None)
             if found is None:
                 return None
         return float(found)
-
-
-def _same(a: str, b: str) -> bool:
-    try:
-        return a == b or float(a) == float(b)
-    except ValueError:
-        return False
 
 
 def read_published(key: Text, tree: Any, faults: Faults) -> list[Published]:

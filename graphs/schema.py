@@ -3,12 +3,15 @@
 from contextlib import suppress
 from typing import Any
 
+from pydantic import BaseModel
+
 from fadeline.blocks import BadInput, Block
 from fadeline.blocks.ports import ports_of
 from fadeline.plugins import installed
 from fadeline.plugins.reference import docstring
 
 from .parts import find_part
+from .presentation import FigureDescription, FindingDescription
 from .published import Published
 from .shipped import shipped_parts
 from .stop import Stop
@@ -46,6 +49,9 @@ def schema() -> Schema:
         "stop": _lenient(_inlined(Stop.model_json_schema())),
         "columns": {"description": "The axis that runs across the table."},
         "published": {"anyOf": [published, {"type": "array", "items": published}]},
+        "labels": _ANY_MAPPING | {"description": "The text that the report shows for names."},
+        "figures": _ANY_MAPPING | {"additionalProperties": _section(FigureDescription)},
+        "finding": _section(FindingDescription),
         "inputs": {"description": "In a sub-graph, the names of its ports."},
         "outputs": {"description": "In a sub-graph, the edge that it gives, or {name: edge}."},
     }
@@ -57,6 +63,12 @@ def schema() -> Schema:
         "properties": sections,
         "additionalProperties": False,
     }
+
+
+def _section(model: type[BaseModel]) -> Schema:
+    """Return the keys of a section with their meanings. Its values are left to `check`."""
+    keys = {name: {"description": f.description or ""} for name, f in model.model_fields.items()}
+    return {"type": "object", "properties": keys, "additionalProperties": False}
 
 
 def _block(block: type[Block]) -> Schema:

@@ -1,6 +1,5 @@
 """A run from start to end, and a stored one read back."""
 
-import io
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
@@ -14,6 +13,7 @@ from threadpoolctl import threadpool_limits
 from fadeline.blocks import BadInput
 from fadeline.graphs import Graph, load
 from fadeline.graphs.labels import one_point, select
+from fadeline.graphs.redrawing import StoredGraph
 
 from .errors import RunFailed
 from .execution.display import Display
@@ -25,7 +25,7 @@ from .execution.reuse import CountReuse
 from .execution.training import Trainer
 from .execution.worker import Job
 from .planning.plan import Plan
-from .reports.tables import print_results
+from .reports.run import Run
 from .statistics.analysis import axes_of
 from .statistics.results import Results, gather
 from .storage.database import Damaged, connect
@@ -34,19 +34,9 @@ from .storage.progress import progress_of
 from .storage.record import Analysis, record_of
 from .storage.store import Store
 from .storage.written import WrittenFiles, report_files
-from .terminal import console
 
 Labels = Mapping[str, Any] | str
 """Labels, as {"receiver": "rho"} or "receiver=rho". One that a single axis has may stand alone."""
-
-
-class _Printed(Results):
-    """Results that show themselves as the command line's tables."""
-
-    def __repr__(self) -> str:
-        text = io.StringIO()
-        print_results(self, console(file=text))
-        return text.getvalue()
 
 
 class Interrupted(KeyboardInterrupt):
@@ -72,7 +62,7 @@ def run(
     probe: Sequence[str] | str = (),
     utterances: Sequence[str] | str = (),
     progress: bool = True,
-) -> Results:
+) -> Run:
     """Run a shipped graph, a file or a dict, with the options of `fadeline run`.
 
     `set` holds overrides, as in `{"loss": [0.1, 0.5], "corpus": "fsdd"}`. Raises BadInput,
@@ -86,7 +76,7 @@ def run(
     folder, display = None if out is None else Path(out).expanduser(), Display(progress)
     if folder:
         metrics = {name for each in graph.points for name in each.metrics}
-        WrittenFiles(folder).require_free(report_files(metrics))
+        WrittenFiles(folder).require_free(report_files(metrics, graph.presentation.figures))
     pool_notes: list[str] = []
     # One BLAS thread here as in the workers, so that rounding is the same everywhere.
     with (
@@ -119,8 +109,8 @@ def run(
                         store.add_run(record, pictured)
                     run_passes(progress_of(record, store), store, reuse.perform, display)
         except KeyboardInterrupt:
-            raise Interrupted(gather(record, store, probes, _Printed)) from None
-        results = replace(gather(record, store, probes, _Printed), reuse=reuse.summary(record))
+            raise Interrupted(gather(record, store, probes, Run)) from None
+        results = replace(gather(record, store, probes, Run), reuse=reuse.summary(record))
         display.say(results.reuse)
         if folder:
             _save(results, pictured, folder, keep_probes=False)
@@ -136,10 +126,12 @@ def report(
     pool: Sequence[str] | str = (),
     point: Labels | None = None,
     to: str | Path | None = None,
-) -> Results:
+    figures: str | Path | Mapping[str, Any] | None = None,
+) -> Run:
     """Read a stored run, by default the latest, and write its report into `to` or beside it.
 
     It needs neither the speech nor the plugins. Options left out are as they were in the run.
+    `figures` is a graph, or part of one, whose `figures`, `labels` and `finding` replace the run's.
     """
     folder = Path(folder).expanduser()
     with connect(folder, write=False) as db:
@@ -153,10 +145,13 @@ def report(
         baseline = select(record.axes, was.baseline if baseline is None else baseline)
         record.analysis = Analysis(baseline, by or was.by, _names(pool) or was.pool)
         record.chosen = record.chosen if point is None else one_point(record.axes, point)
+        if figures is not None:
+            stored = StoredGraph(record.graph, record.axes, record.metrics)
+            record.graph, record.presentation = stored.with_presentation(figures)
         axes_of(record)
-        results = gather(record, store, [], _Printed)
+        results = gather(record, store, [], Run)
         target = Path(to or folder).expanduser()
-        WrittenFiles(target).require_free(report_files({row.metric for row in results.rows}))
+        WrittenFiles(target).require_free(report_files(record.metrics, record.presentation.figures))
         _save(results, pictured, target, keep_probes=True)
     return results
 

@@ -30,7 +30,7 @@ class RandomBits(Source):
 
     def catalog(self) -> Catalog:
         items = [Item(id=str(run), size=self.frames / _FRAMES_IN_SHARD) for run in range(self.runs)]
-        return Catalog(train=items, test=items)
+        return Catalog(train=items, test=items, name="random bits", item_name="run")
 
     def layout(self, inputs: dict[str, Layout]) -> Layout:
         return {"k": self.k, "period": self.period_ms / 1000, "quantized": False}
@@ -70,7 +70,7 @@ class RandomBlocks(Source):
     def catalog(self) -> Catalog:
         size = self.k * self._blocks / _BITS_IN_SHARD
         items = [Item(id=str(run), size=size) for run in range(self.runs)]
-        return Catalog(train=items, test=items)
+        return Catalog(train=items, test=items, name="random bits", item_name="run")
 
     def layout(self, inputs: dict[str, Layout]) -> Layout:
         sizes = {"k": self.k, "n": self.k, "frames": 1, "period": self.period_ms / 1000}

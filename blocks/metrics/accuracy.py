@@ -7,8 +7,8 @@ from ..counts import Counts
 from ..extras import require_extra
 from ..languages import Language
 from ..layout import Layout
-from ..streams import Words
-from .alignment import word_errors
+from ..streams import View, Words
+from .alignment import word_errors, word_view
 from .spelling import english, plain
 
 
@@ -32,6 +32,9 @@ class WordAccuracy(Metric):
         pairs = zip(map(plain, reference.texts()), map(plain, test.texts()), strict=True)
         return word_errors(pairs, "accuracy")
 
+    def utterance_view(self, reference: Words, test: Words) -> View:
+        return word_view(plain(reference.texts()[0]), plain(test.texts()[0]))
+
 
 class Wer(Metric):
     """Measure the word error rate: (substitutions + deletions + insertions) / words said.
@@ -50,7 +53,10 @@ class Wer(Metric):
         return {}
 
     def process(self, reference: Words, test: Words) -> Counts:
-        texts = zip(reference.texts(), test.texts(), strict=True)
-        if self.language == "en":
-            return word_errors((english(said, heard) for said, heard in texts), "rate")
-        return word_errors(((plain(said), plain(heard)) for said, heard in texts), "rate")
+        return word_errors(map(self._spelt, reference.texts(), test.texts()), "rate")
+
+    def utterance_view(self, reference: Words, test: Words) -> View:
+        return word_view(*self._spelt(reference.texts()[0], test.texts()[0]))
+
+    def _spelt(self, said: str, heard: str) -> tuple[list[str], list[str]]:
+        return english(said, heard) if self.language == "en" else (plain(said), plain(heard))

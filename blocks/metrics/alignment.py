@@ -1,12 +1,14 @@
 """Counting the errors between what was said and what was heard."""
 
 from collections.abc import Iterable, Sequence
+from itertools import zip_longest
 from typing import Literal
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from ..counts import Counts, Tally
+from ..streams import View
 
 
 def edits(said: Sequence[str], heard: Sequence[str]) -> tuple[int, int, int]:
@@ -41,3 +43,19 @@ def word_errors(
         deletions=Tally(deletions, words, "%"),
         insertions=Tally(insertions, words, "%"),
     )
+
+
+def word_view(said: Sequence[str], heard: Sequence[str]) -> View:
+    """Pair the words up with the fewest errors, for the report to mark them.
+
+    Example:
+
+        >>> from fadeline.blocks.metrics.alignment import word_view
+        >>> word_view(["one", "two", "three"], ["one", "three"]).alignment.tolist()
+        [['one', 'one'], ['two', ''], ['three', 'three']]
+    """
+    pairs: list[tuple[str, str]] = []
+    for step in Levenshtein.opcodes(said, heard):
+        ours, theirs = said[step.src_start : step.src_end], heard[step.dest_start : step.dest_end]
+        pairs += zip_longest(ours, theirs, fillvalue="")
+    return View(alignment=np.array(pairs, str).reshape(-1, 2))

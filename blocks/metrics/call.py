@@ -16,7 +16,11 @@ class BitRate(Metric):
     Lost packets count, since they were sent. The further figure `payload` leaves out the headers.
     """
 
-    header_bytes: int = Field(40, ge=0, le=1000, description="Of each packet: IPv4, UDP and RTP.")
+    better_when = "lower"
+
+    header_bytes: int = Field(
+        40, ge=0, le=1000, description="The size of a packet's IPv4, UDP and RTP headers."
+    )
 
     def process(self, packets: Packets) -> Counts:
         seconds = packets.period * packets.sums(packets.holds_speech)

@@ -18,6 +18,8 @@ class Delay(Metric):
     wait at the sender and the receiver together. Sound cards and computing are left out.
     """
 
+    better_when = "lower"
+
     def layout(self, inputs: dict[str, Layout]) -> Layout:
         if inputs["stream"].get("buffered") is False:
             raise BadInput("packets have no delay until a jitter buffer plays them. Measure there.")

@@ -26,6 +26,8 @@ class Lsd(Metric):
         3.18
     """
 
+    better_when = "lower"
+
     def layout(self, inputs: dict[str, Layout]) -> Layout:
         require_lsf(**inputs)
         return {}

@@ -8,7 +8,7 @@ from ..block import Metric
 from ..counts import Counts, Tally
 from ..errors import BadInput
 from ..layout import Layout, is_same
-from ..streams import Bits, Blocks, Candidates, Codewords, Indices, Received, SoftBits, Stream
+from ..streams import Bits, Blocks, Candidates, Codewords, Indices, Received, SoftBits, Stream, View
 
 
 class LinkMetric(Metric):
@@ -42,12 +42,20 @@ class BitErrors(LinkMetric):
     """
 
     def process(self, sent: Codewords | Bits, received: Received | SoftBits | Bits) -> Counts:
-        wrong, bits = received.bits != sent.bits, sent.lengths * sent.bits.shape[1]
-        erased = np.zeros_like(bits)
-        if not isinstance(received, Bits):
-            wrong &= ~(unknown := received.erased)
-            erased = _count(sent, unknown)
-        return Counts(Tally(_count(sent, wrong), bits), erased=Tally(erased, bits))
+        bits = sent.lengths * sent.bits.shape[1]
+        erased = (
+            np.zeros_like(bits) if isinstance(received, Bits) else _count(sent, received.erased)
+        )
+        wrong = _count(sent, _wrong_bits(sent, received))
+        return Counts(Tally(wrong, bits), erased=Tally(erased, bits))
+
+    def utterance_view(self, sent: Codewords | Bits, received: Received | SoftBits | Bits) -> View:
+        return View(period=sent.period, lost=_wrong_bits(sent, received), lost_title="wrong bits")
+
+
+def _wrong_bits(sent: Codewords | Bits, received: Received | SoftBits | Bits) -> np.ndarray:
+    wrong = received.bits != sent.bits
+    return wrong if isinstance(received, Bits) else wrong & ~received.erased
 
 
 class FrameErrors(LinkMetric):
@@ -59,12 +67,7 @@ class FrameErrors(LinkMetric):
     """
 
     def process(self, sent: Indices | Bits, test: Candidates | SoftBits | Bits) -> Counts:
-        if isinstance(test, Candidates):
-            wrong, detected = test.best() != cast(Indices, sent).indices, test.erased
-        else:
-            wrong, detected = (test.bits != cast(Bits, sent).bits).any(axis=1), test.failed
-            if isinstance(test, SoftBits):
-                detected = detected | test.fewer_than(test.n)
+        wrong, detected = _wrong_and_detected(sent, test)
         frames, erased = sent.lengths, _count(sent, detected)
         undetected = _count(sent, wrong & ~detected)
         return Counts(
@@ -73,6 +76,22 @@ class FrameErrors(LinkMetric):
             erased=Tally(erased, frames),
             undetected=Tally(undetected, frames),
         )
+
+    def utterance_view(self, sent: Indices | Bits, test: Candidates | SoftBits | Bits) -> View:
+        wrong, detected = _wrong_and_detected(sent, test)
+        return View(period=sent.period, lost=wrong | detected, lost_title="wrong or erased frames")
+
+
+def _wrong_and_detected(
+    sent: Indices | Bits, test: Candidates | SoftBits | Bits
+) -> tuple[np.ndarray, np.ndarray]:
+    """Mark the frames that are decoded wrongly, and those that the receiver knows it has lost."""
+    if isinstance(test, Candidates):
+        return test.best() != cast(Indices, sent).indices, test.erased
+    wrong = (test.bits != cast(Bits, sent).bits).any(axis=1)
+    if isinstance(test, SoftBits):
+        return wrong, test.failed | test.fewer_than(test.n)
+    return wrong, test.failed
 
 
 def _count(stream: Stream, marks: np.ndarray) -> np.ndarray:

@@ -62,6 +62,8 @@ class Stoi(Metric):
     unscored.
     """
 
+    better_when = "higher"
+
     def layout(self, inputs: dict[str, Layout]) -> Layout:
         _require_rate(inputs)
         return {}
@@ -86,6 +88,8 @@ class Pesq(Metric):
     At 16 kHz it is the wideband measure of P.862.2. An utterance in which PESQ finds no speech, or
     of which nothing is heard, is unscored.
     """
+
+    better_when = "higher"
 
     def layout(self, inputs: dict[str, Layout]) -> Layout:
         require_extra("pesq", "pesq")
@@ -112,6 +116,8 @@ class Plcmos(Metric):
     It is Microsoft's PLCMOS, from the package speechmos, and needs no reference. Every utterance is
     judged by the same simulated listeners. One that is silent or very short is unscored.
     """
+
+    better_when = "higher"
 
     def layout(self, inputs: dict[str, Layout]) -> Layout:
         require_extra("neural", "speechmos", "onnxruntime")

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from functools import cache
 
+from ..clock import untimed
 from ..streams.words import without_marks, words_of
 
 _DIGITS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
@@ -63,6 +64,7 @@ def _in_words(numerals: re.Match[str]) -> str:
 
 
 @cache
+@untimed()
 def _normalizer() -> Callable[[str], str]:
     from whisper_normalizer.english import EnglishTextNormalizer
 

@@ -14,6 +14,8 @@ LEAST, MOST = -10, 35  # dB
 class SegmentalSnr(Metric):
     """Measure the mean signal-to-noise ratio of 20 ms segments, each limited to -10 to 35 dB."""
 
+    better_when = "higher"
+
     def process(self, reference: Audio, test: Audio) -> Counts:
         if reference.rate != test.rate or (reference.lengths != test.lengths).any():
             raise BadInput("'reference' and 'test' differ in rate or length. Give the same speech.")

@@ -47,6 +47,14 @@ class _Part(NamedTuple):
     seconds: dict[Clip, float]
 
 
+def _name(source: Named | Path) -> str:
+    """Return what the results call a corpus. A manifest's own name may say little."""
+    if isinstance(source, str):
+        return "the synthetic digits" if source == "synthetic" else source
+    path = source.absolute()
+    return f"{path.parent.name}/{path.name}" if path.is_file() else path.name
+
+
 class Corpus(Source):
     """Supply speech and its transcripts, from recordings or from a synthesizer."""
 
@@ -105,6 +113,13 @@ class Corpus(Source):
         has_default = self.source == "librispeech" and self.evaluate != "all"
         return self.minutes or (_LIBRISPEECH_MINUTES if has_default else None)
 
+    @property
+    def _test_set_name(self) -> str:
+        parts = {"test": "the test split", "dev": "the development split", "all": "all"}
+        part = f"the speaker {self.unseen}" if self.unseen else parts[self.evaluate]
+        chosen = f" ({', '.join(self.include)})" if self.include else ""
+        return f"{part} of {_name(self.source)}{chosen}"
+
     def layout(self, inputs: dict[str, Layout]) -> tuple[Layout, Layout]:
         return {"rate": self.rate}, {}
 
@@ -120,7 +135,7 @@ class Corpus(Source):
         if self._other:
             theirs, train, _, their_seconds = self._part(self._other, True, False)
             seconds |= their_seconds
-            notes = [*own.notes, *theirs.notes, "Trained on another corpus."]
+            notes = [*own.notes, *theirs.notes, f"Trained on another corpus, {_name(self._other)}."]
             if theirs.synthetic:
                 notes.append("The training speech is synthetic.")
             own = Catalog(
@@ -138,7 +153,8 @@ class Corpus(Source):
             )
         if faults := list(leaks(train, test, seconds.__getitem__, fingerprint)):
             raise BadInput(*faults)
-        return own
+        words = sum(len(each.words) for each in cast(Sequence[Utterance], own.test))
+        return replace(own, name=self._test_set_name, words=words)
 
     def process(self, items: Sequence[Item]) -> Speech:
         spoken = cast(Sequence[Utterance], items)

@@ -50,7 +50,12 @@ class Audio(Losable):
         return {"rate": self.rate}
 
     def summary(self) -> Summary:
-        return {"seconds": len(self) / self.rate} | loss_summary(self, self.missing)
+        return {"seconds": len(self) / self.rate} | loss_summary(self, self.missing, "samples")
 
     def view(self) -> View:
-        return View(period=self.period, sound=self.samples, lost=self.missing)
+        return View(
+            period=self.period,
+            sound=self.samples,
+            lost=self.missing,
+            lost_title="sound that did not arrive",
+        )

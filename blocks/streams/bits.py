@@ -147,8 +147,13 @@ class SoftBits(Blocks, Losable):
         return self.with_llrs(np.where(lost if lost.ndim == 2 else lost[:, None], 0, self.llrs))
 
     def view(self) -> View:
-        sureness = np.tanh(abs(self.llrs) / 2)
-        return View(period=self.period, weights=sureness, lost=self.erased | self.failed[:, None])
+        return View(
+            period=self.period,
+            weights=np.tanh(abs(self.llrs) / 2),
+            weights_title="sureness of each bit",
+            lost=self.erased | self.failed[:, None],
+            lost_title="erased bits and failed blocks",
+        )
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -186,7 +191,13 @@ class Bits(Blocks, Losable):
         return self.delivered().lose(lost)
 
     def view(self) -> View:
-        return View(period=self.period, values=self.bits, lost=self.failed)
+        return View(
+            period=self.period,
+            values=self.bits,
+            values_title="bits",
+            lost=self.failed,
+            lost_title="failed blocks",
+        )
 
 
 def layout_after_stage(blocks: Layout, name: str, n: int | None) -> Layout:

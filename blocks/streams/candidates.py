@@ -69,4 +69,10 @@ class Candidates(Coded, Losable):
         )
 
     def view(self) -> View:
-        return View(period=self.period, lost=self.erased, weights=self.reliability[:, None])
+        return View(
+            period=self.period,
+            weights=self.reliability[:, None],
+            weights_title="reliability λ of each frame",
+            lost=self.erased,
+            lost_title="frames with no sure index",
+        )

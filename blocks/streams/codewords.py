@@ -115,10 +115,16 @@ class Received(_OnChannel):
 
     def summary(self) -> Summary:
         erased = self.gains.size - int(np.count_nonzero(self.gains != 0))
-        return super().summary() | {"share erased": Ratio(erased, self.gains.size)}
+        return super().summary() | {"share of bits erased": Ratio(erased, self.gains.size)}
 
     def view(self) -> View:
-        return View(period=self.period, lost=self.gains == 0)
+        return View(
+            period=self.period,
+            values=abs(self.values * self.gains) if self.errors else None,
+            values_title="strength of each received bit",
+            lost=self.gains == 0,
+            lost_title="erased bits",
+        )
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

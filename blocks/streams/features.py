@@ -116,8 +116,11 @@ class Features(Losable):
         return View(
             period=self.period,
             values=in_place(np.where(self.weights > 0, self.values, np.nan), np.nan),
+            values_title=f"{self.kind} features",
             weights=in_place(self.weights, 0),
+            weights_title="weights γ",
             lost=in_place(self.missing, True),
+            lost_title="missing frames",
         )
 
 

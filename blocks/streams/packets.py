@@ -198,7 +198,7 @@ class Packets(Losable):
         }
         if self.network:
             transit = 1000 * float((self.arrival - self.sent)[arrived].sum())
-            summary |= loss_summary(self, self.missing)
+            summary |= loss_summary(self, self.missing, "packets")
             return summary | {"mean transit in ms": Ratio(transit, int(arrived.sum()))}
         return (
             summary
@@ -207,4 +207,5 @@ class Packets(Losable):
         )
 
     def view(self) -> View:
-        return View(period=self.period, lost=self.missing[self.holds_speech])
+        lost = self.missing[self.holds_speech]
+        return View(period=self.period, lost=lost, lost_title="packets of speech that are missing")

@@ -176,14 +176,14 @@ class Losable(Stream):
         return self.lose(np.zeros(len(self), bool))
 
 
-def loss_summary(stream: Stream, lost: np.ndarray) -> Summary:
-    """Return the share of rows lost, and the mean length of a run of them."""
+def loss_summary(stream: Stream, lost: np.ndarray, rows: str = "frames") -> Summary:
+    """Return the share of rows lost, and the mean length of a run of them. `rows` names them."""
     opens = lost.copy()
     opens[1:] &= ~lost[:-1]
     starts = stream.offsets[:-1][stream.lengths > 0]
     opens[starts] = lost[starts]
     count = int(np.count_nonzero(lost))
     return {
-        "share erased": Ratio(count, len(stream)),
-        "mean burst": Ratio(count, int(np.count_nonzero(opens))),
+        f"share of {rows} erased": Ratio(count, len(stream)),
+        f"mean burst in {rows}": Ratio(count, int(np.count_nonzero(opens))),
     }

@@ -38,7 +38,8 @@ class ReceivedSymbols(_Modulated):
     """The mean SNR of a symbol, as a ratio: (blocks,) float32."""
 
     def view(self) -> View:
-        return View(period=self.period, values=20 * np.log10(self.gains.clip(1e-3)))
+        decibels = 20 * np.log10(self.gains.clip(1e-3))
+        return View(period=self.period, values=decibels, values_title="gain of each symbol in dB")
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -116,6 +116,7 @@ def run(graph: str, settings: dict[str, str], form: str, edges: str | None, **op
 @click.argument("folder", metavar="DIR")
 @click.option("--run", "number", type=int, help="Which stored run, from 1; default the latest.")
 @click.option("--to", metavar="DIR", help="Write the report here, and not beside the counts.")
+@click.option("--figures", metavar="FILE", help="Draw the figures of this graph file instead.")
 @_result_options
 def report(folder: str, form: str, edges: str | None, **options: Any) -> None:
     """Print a run stored by --out, and write its report."""

@@ -10,7 +10,7 @@ from fadeline.graphs.labels import select
 from ..api import Interrupted
 from ..errors import RunFailed
 from ..reports.formats import as_csv, as_json
-from ..reports.tables import print_results, print_traces
+from ..reports.printing import print_results, print_traces
 from ..statistics.results import Results
 from ..terminal import console, printable
 

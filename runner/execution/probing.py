@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fadeline.blocks import BadInput
+from fadeline.blocks import BadInput, Metric
 from fadeline.blocks.calls import Outputs
 from fadeline.blocks.errors import suggest
 from fadeline.graphs import Wire
@@ -28,6 +28,8 @@ class ProbeRequest:
     edges: dict[str, Wire]
     utterances: dict[int, list[int]]
     """For each shard, the places of the utterances in it."""
+    metrics: Sequence[str] = ()
+    """The metric nodes whose view of the utterance is taken too."""
 
 
 def request(
@@ -56,8 +58,9 @@ def request(
 def report_requests(
     plan: Plan, planned: PlannedPoint, utterance: Sequence[str]
 ) -> list[ProbeRequest]:
-    """Ask for every edge of one point, and for the sound that its rivals on the last axis make."""
-    requests = [request(plan, planned, ["all"], utterance)]
+    """Ask for all of one point, and for the sound that its rivals on the last axis make."""
+    everything = request(plan, planned, ["all"], utterance)
+    requests = [replace(everything, metrics=planned.point.metrics)]
     for rival in plan.points:
         labels = [list(each.point.labels.items())[:-1] for each in (rival, planned)]
         alike = rival.source == planned.source and labels[0] == labels[1]
@@ -102,3 +105,17 @@ class Prober:
                         stream = self._made[wire.node][wire.output].utterance(place)
                         arrays, view = stream.arrays() | mark, stream.view()
                     yield Probe(labels, stream.ids[0], edge, type(stream).__name__, arrays, view)
+                for name in each.metrics:
+                    yield self._metric_probe(each.planned, name, place)
+
+    def _metric_probe(self, planned: PlannedPoint, name: str, place: int) -> Probe:
+        step = self.plan.steps[planned.keys[name]]
+        assert isinstance(step.block, Metric)
+        with naming_node(name, str(planned.point)):
+            streams = {
+                port: self._made[wire.node][wire.output].utterance(place)
+                for port, wire in step.inputs.items()
+            }
+            view = step.block.utterance_view(**streams)
+        utterance = next(iter(streams.values())).ids[0]
+        return Probe(planned.point.labels, utterance, name, "Counts", {}, view)

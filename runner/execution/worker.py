@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numba.core import event
 
 from fadeline.blocks import Counts, Item, Metric
 from fadeline.blocks.calls import Outputs
@@ -19,7 +18,7 @@ from ..planning.plan import Plan
 from ..planning.steps import Batches, Step
 from ..planning.tasks import Outcome, Task
 from .evaluation import Evaluator
-from .stopwatch import Stopwatch
+from .stopwatch import Stopwatch, untimed_imports
 from .stream_cache import StreamCache
 
 
@@ -64,7 +63,7 @@ class Worker:
         outcome, stopwatch = Outcome(task, {}, {}, {}, {}, {}), Stopwatch()
         # The first pass describes every edge, so it skips none.
         kept = self.cache.get(task.shard) if task.pass_ else {}
-        with event.install_listener("numba:compiler_lock", stopwatch):
+        with untimed_imports:
             for step, outputs in self.evaluator.evaluate(task.targets, kept, batch):
                 outcome.seconds[step.key] = stopwatch.lap()
                 if isinstance(step.block, Metric):

@@ -10,6 +10,7 @@ from typing import Any
 
 from ..statistics.results import Results
 from ..terminal import printable
+from .summary import findings, measured_on
 
 
 def as_csv(records: Iterable[dict[str, Any]]) -> str:
@@ -40,6 +41,8 @@ def as_json(results: Results, traces: list) -> str:
         "title": results.record.title,
         "synthetic": results.record.speech == "synthetic",
         "speech": results.record.speech,
+        "measured_on": measured_on(results.record),
+        "findings": findings(results),
         "notes": results.notes,
         "axes": results.axes,
         "rows": list(results),

@@ -1,30 +1,48 @@
 """The report: one HTML file that needs nothing beside it."""
 
 import base64
+import hashlib
 import shlex
+from dataclasses import dataclass
 from pathlib import Path
 
 import jinja2
 
-from fadeline.graphs.labels import describe
+from fadeline.graphs.labels import describe, one_point
 
 from ..statistics.results import Results
 from ..storage.probes import Probe
 from ..storage.record import Record
 from ..terminal import printable
-from .diagram import chosen_traces
+from . import summary, wording
+from .clips import clips
+from .diagram import chosen_nodes, node_time
 from .drawing import Picture
 from .formats import as_csv
-from .tables import cell, edge_text, grids
+from .tables import grids
+
+SCRIPT = """
+addEventListener("play", (event) => {
+  for (const clip of document.querySelectorAll("audio")) if (clip !== event.target) clip.pause();
+}, true);
+"""
+"""The only script that the page allows. It stops one clip when another starts."""
 
 
-def page(
-    results: Results,
-    plots: list[Picture],
-    blocks: Picture | None,
-    utterance: Picture | None,
-    probes: list[Probe],
-) -> str:
+@dataclass(frozen=True)
+class Pictures:
+    """The report's figures."""
+
+    curves: list[Picture]
+    diagram: Picture | None
+    utterance: Picture | None
+
+    def all(self) -> list[Picture]:
+        """Return those that exist."""
+        return [*self.curves, *filter(None, [self.diagram, self.utterance])]
+
+
+def page(results: Results, pictures: Pictures, probes: list[Probe]) -> str:
     """Render the page. Every value is escaped, and pictures are images, where no script runs."""
     environment = jinja2.Environment(
         autoescape=True,
@@ -33,28 +51,25 @@ def page(
         lstrip_blocks=True,
         finalize=lambda value: value if hasattr(value, "__html__") else printable(value),
     )
-    environment.globals.update(cell=cell, describe=describe, edge_text=edge_text, embed=_embed)
+    environment.globals.update(
+        describe=describe, embed=_embed, node_time=node_time, summary=summary, wording=wording
+    )
     template = environment.from_string(Path(__file__).with_name("page.html").read_text("utf-8"))
+    record = results.record
     return template.render(
-        record=results.record,
-        notes=results.notes,
-        plots=plots,
+        results=results,
+        record=record,
+        names=wording.Names(record),
+        pictures=pictures,
         grids=list(grids(results)),
         csv=as_csv(results).encode(),
-        blocks=blocks,
-        traces=chosen_traces(results),
-        utterance=utterance,
-        words=[p for p in probes if p.view.text is not None and p.labels == probes[0].labels],
-        sounds=sounds(probes, results.record),
-        command=_command(results.record),
+        nodes=chosen_nodes(results),
+        probes=[probe for probe in probes if probe.labels == probes[0].labels],
+        clips=clips(probes, record),
+        command=_command(record),
+        script=SCRIPT,
+        script_digest=base64.b64encode(hashlib.sha256(SCRIPT.encode()).digest()).decode(),
     )
-
-
-def sounds(probes: list[Probe], record: Record) -> list[Probe]:
-    """List the source's sound and then each point's, if any block makes sound of its own."""
-    audio = [probe for probe in probes if probe.view.sound is not None]
-    order = [point.labels for point in record.points]
-    return audio[:1] + sorted(audio[1:], key=lambda p: order.index(p.labels)) if audio[1:] else []
 
 
 def _embed(content: bytes, kind: str) -> str:
@@ -62,9 +77,11 @@ def _embed(content: bytes, kind: str) -> str:
 
 
 def _command(record: Record) -> str:
-    analysis = record.analysis
+    analysis, last = record.analysis, one_point(record.axes, {})
+    point = {axis: label for axis, label in record.chosen.items() if label != last[axis]}
     options = [("--set", f"{name}={value}") for name, value in record.settings.items()]
     options += [("--seed", str(record.seed)), ("--baseline", describe(analysis.baseline))]
     options += [("--by", analysis.by or ""), *(("--pool", axis) for axis in analysis.pool)]
+    options += [("--point", describe(point)), ("--out", "repeated")]
     given = [word for option in options if option[1] for word in option]
     return shlex.join(["fadeline", "run", "graph.yaml", *given])

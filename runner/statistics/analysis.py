@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 from fadeline.blocks import BadInput
 from fadeline.blocks.errors import suggest
+from fadeline.graphs.labels import ALL
 from fadeline.graphs.sweep import RESULT_COLUMNS
 
 from ..storage.progress import PointProgress
 from ..storage.record import Record, Speech, speech_of
 from .intervals import difference, estimate
-from .samples import ALL, Utterances
+from .samples import Utterances
 
 DIFFERENCE = "difference"
 
@@ -78,37 +79,50 @@ def rows_of(record: Record, points: list[PointProgress]) -> Iterator[Row]:
     groups = {key: group for key, group in groups.items() if all(p.passes for p in group)}
     for key, group in groups.items():
         rival = groups.get(tuple((dict(key) | analysis.baseline).items()), group)
-        ours = paired = utterances.sums(group, [p.passes for p in group])
-        theirs = {}
-        if rival is not group:
-            # Only the passes that both ran met the same noise.
-            both = [min(a.passes, b.passes) for a, b in zip(group, rival, strict=True)]
-            if both != [p.passes for p in group]:
-                paired = utterances.sums(group, both)
-            theirs = utterances.sums(rival, both)
-        speech, both_speech = (
-            speech_of(record.sources[p.point.source] for p in each)
-            for each in (group, group + rival)
-        )
-        pairs = {tuple(c.values()): sample for c, sample in utterances.samples(group, rival)}
-        for column, sample in utterances.samples(group):
-            labels, pair = dict(key) | column, pairs[tuple(column.values())]
-            for metric, sums in ours.items():
-                tally = sample.tally(sums)
-                unit, n, found = (
-                    tally.unit,
-                    round(tally.n.sum()),
-                    estimate(tally, sample.distinct(sums)),
-                )
-                yield Row(labels, metric, unit, *found, n, tally.kind, speech, sample.unit)
-                other = None if "." in metric else theirs.get(metric)
-                if other and (other.tally.unit, other.tally.kind) == (unit, tally.kind):
-                    same = _steps(group, metric) == _steps(rival, metric)
-                    own = pair.tally(paired[metric])
-                    distinct = min(pair.distinct(paired[metric]), pair.distinct(other))
-                    found = difference(own, pair.tally(other), distinct, same)
-                    name, n = f"{metric}.{DIFFERENCE}", round(own.n.sum())
-                    yield Row(labels, name, unit, *found, n, DIFFERENCE, both_speech, pair.unit)
+        yield from rows_of_group(record, utterances, dict(key), group, rival)
+
+
+def rows_of_group(
+    record: Record,
+    utterances: Utterances,
+    group_labels: dict[str, str],
+    group: list[PointProgress],
+    rival: list[PointProgress],
+) -> Iterator[Row]:
+    """Yield the figures of some points together and, unless they are the rival, the differences."""
+    ours = paired = utterances.sums(group, [p.passes for p in group])
+    theirs = {}
+    if rival is not group:
+        # Only the passes that both ran met the same noise.
+        both = [min(a.passes, b.passes) for a, b in zip(group, rival, strict=True)]
+        if both != [p.passes for p in group]:
+            paired = utterances.sums(group, both)
+        theirs = utterances.sums(rival, both)
+    speech = speech_of(record.sources[p.point.source] for p in group)
+    both_speech = speech_of(record.sources[p.point.source] for p in group + rival)
+    pairs = {tuple(c.values()): sample for c, sample in utterances.samples(group, rival)}
+    for column, sample in utterances.samples(group):
+        labels, pair = group_labels | column, pairs[tuple(column.values())]
+        for metric, sums in ours.items():
+            tally = sample.tally(sums)
+            found, n = estimate(tally, sample.distinct(sums)), round(tally.n.sum())
+            yield Row(labels, metric, tally.unit, *found, n, tally.kind, speech, sample.unit)
+            other = None if "." in metric else theirs.get(metric)
+            if other and (other.tally.unit, other.tally.kind) == (tally.unit, tally.kind):
+                same = _steps(group, metric) == _steps(rival, metric)
+                own = pair.tally(paired[metric])
+                distinct = min(pair.distinct(paired[metric]), pair.distinct(other))
+                found = difference(own, pair.tally(other), distinct, same)
+                name, n = f"{metric}.{DIFFERENCE}", round(own.n.sum())
+                yield Row(labels, name, tally.unit, *found, n, DIFFERENCE, both_speech, pair.unit)
+
+
+def direction(record: Record, row: Row) -> int:
+    """Return 1 if a higher value of the row's metric is better, -1 if a lower one, or else 0."""
+    node = record.metrics.get(row.metric)
+    if node and node.better_when:
+        return 1 if node.better_when == "higher" else -1
+    return {"accuracy": 1, "rate": -1}.get(row.kind, 0)
 
 
 def _steps(group: list[PointProgress], metric: str) -> list[str | None]:

@@ -12,6 +12,7 @@ from ..storage.progress import progress_of
 from ..storage.record import Record
 from ..storage.store import Store
 from .analysis import Row, axes_of, rows_of
+from .findings import Lead, Span, findings_of
 from .reuse import ReuseSummary
 
 
@@ -22,6 +23,7 @@ class Results:
     record: Record
     axes: dict[str, list[str]]
     rows: list[Row]
+    findings: list[Span | Lead]
     notes: list[str]
     traces: list[tuple[dict[str, str], list[NodeTrace]]]
     """For each point, its labels and its nodes."""
@@ -71,7 +73,9 @@ def gather(record: Record, store: Store, probes: list[Probe], kind: type[R]) -> 
         )
     rows = list(rows_of(record, points))
     notes += _unscored_notes(rows)
-    return kind(record, axes_of(record), rows, notes, traces, probes)
+    return kind(
+        record, axes_of(record), rows, findings_of(record, points, rows), notes, traces, probes
+    )
 
 
 def _unscored_notes(rows: list[Row]) -> list[str]:

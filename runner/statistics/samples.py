@@ -8,12 +8,10 @@ from typing import Literal
 import numpy as np
 
 from fadeline.blocks import Tally
+from fadeline.graphs.labels import ALL
 
 from ..storage.progress import PointProgress
 from ..storage.record import Record
-
-ALL = "(all)"
-"""The label of a pooled axis, and of the whole test set beside its parts."""
 
 
 @dataclass(frozen=True)

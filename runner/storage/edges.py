@@ -6,13 +6,14 @@ from typing import Any
 
 import numpy as np
 
+from .migrations import edge_metrics_of_format_1
 from .record import NodeRecord
 from .store import Store
 
 
 @dataclass(frozen=True)
 class Activity:
-    """What one step did in the first pass. Its time leaves out compilation."""
+    """What one step did in the first pass. Its time leaves out what a worker does only once."""
 
     seconds: float
     outputs: dict[str, dict[str, float]]
@@ -33,7 +34,12 @@ class NodeTrace:
     @classmethod
     def of(cls, name: str, node: NodeRecord, activity: Activity) -> "NodeTrace":
         """Combine a node's record with what its step did."""
-        return cls(name, node.block, node.parameters, node.inputs, node.types, activity)
+        outputs = {
+            output: edge_metrics_of_format_1(node.types[output], metrics)
+            for output, metrics in activity.outputs.items()
+        }
+        did = Activity(activity.seconds, outputs)
+        return cls(name, node.block, node.parameters, node.inputs, node.types, did)
 
 
 def activity(store: Store, step: str) -> Activity:

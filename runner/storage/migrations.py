@@ -17,3 +17,12 @@ def view_of_format_1(type_name: str, arrays: dict[str, np.ndarray]) -> View:
     stream = object.__new__(kind)
     vars(stream).update(fields)
     return stream.view()
+
+
+def edge_metrics_of_format_1(type_name: str, metrics: dict[str, float]) -> dict[str, float]:
+    """Format 1 did not say what its shares of erasures and its bursts count."""
+    rows = {"Received": "bits", "Audio": "samples", "Packets": "packets"}.get(type_name, "frames")
+    names = {"share erased": f"share of {rows} erased", "mean burst": f"mean burst in {rows}"}
+    if not hasattr(fadeline.blocks, type_name):
+        return metrics
+    return {names.get(name, name): value for name, value in metrics.items()}

@@ -14,6 +14,7 @@ from pydantic import BaseModel
 
 from fadeline.blocks import Catalog, Channel, Metric
 from fadeline.graphs import Graph, Node, Published, Stop
+from fadeline.graphs.presentation import Presentation
 from fadeline.plugins import name_of
 
 from ..planning.facts import Facts
@@ -40,6 +41,8 @@ class NodeRecord:
     types: dict[str, str]
     measured: bool = True
     """False if it only feeds a learner in training."""
+    better_when: Literal["lower", "higher"] | None = None
+    """For a metric that says so, which way it improves."""
 
 
 @dataclass(frozen=True)
@@ -74,6 +77,12 @@ class SourceRecord:
     """Only one of its training and its test speech is synthetic."""
     unheard_speakers: bool = False
     """It has speakers whom training has not heard, and who so stand for all other people."""
+    # Format 1 has none of the following.
+    name: str = ""
+    words: int | None = None
+    item_name: str = "utterance"
+    heard_speakers: int | None = None
+    """The number of its speakers who are also in the training split."""
 
 
 def speech_of(sources: Iterable[SourceRecord]) -> Speech:
@@ -100,8 +109,9 @@ class Record(BaseModel):
     axes: dict[str, list[str]]
     columns: str | None
     published: list[Published]
+    presentation: Presentation = Presentation()
     graph: str
-    """As YAML, before `settings` apply."""
+    """The graph as YAML. With `settings`, it repeats the run."""
     settings: dict[str, str]
     seed: int
     started: str
@@ -121,6 +131,16 @@ class Record(BaseModel):
         return speech_of(self.sources.values())
 
     @property
+    def metrics(self) -> dict[str, NodeRecord]:
+        """The metric nodes of all points, each as it is at the last point that has it."""
+        return {name: point.nodes[name] for point in self.points for name in point.metrics}
+
+    @property
+    def item_name(self) -> str:
+        """What the test sets consist of, such as utterances."""
+        return next(iter(self.sources.values())).item_name
+
+    @property
     def heading(self) -> str:
         """The title, which says so if the speech is synthetic."""
         marks = {"synthetic": " (synthetic speech)", "mixed": " (recorded and synthetic speech)"}
@@ -135,6 +155,7 @@ def record_of(graph: Graph, plan: Plan, analysis: Analysis, chosen: dict[str, st
         axes=graph.axes,
         columns=graph.columns,
         published=graph.published,
+        presentation=graph.presentation,
         graph=graph.text,
         settings=graph.settings,
         seed=plan.seed,
@@ -165,9 +186,19 @@ def _source(key: str, catalog: Catalog, shards: int) -> SourceRecord:
     columns = {name: [str(item.columns.get(name, "")) for item in items] for name in names}
     ids = [item.id for item in items]
     heard = {str(item.columns.get("speaker", "")) for item in catalog.train}
-    unheard = bool(set(columns.get("speaker", [])) - heard - {""})
+    speakers = set(columns.get("speaker", [])) - {""}
     return SourceRecord(
-        catalog.digest or key, catalog.synthetic, shards, ids, columns, catalog.mixed, unheard
+        digest=catalog.digest or key,
+        synthetic=catalog.synthetic,
+        shards=shards,
+        ids=ids,
+        columns=columns,
+        mixed=catalog.mixed,
+        unheard_speakers=bool(speakers - heard),
+        name=catalog.name,
+        words=catalog.words,
+        item_name=catalog.item_name,
+        heard_speakers=len(speakers & heard),
     )
 
 
@@ -195,4 +226,5 @@ def _node(node: Node, plan: Plan, step: str, measured: bool) -> NodeRecord:
         {port: str(wire) for port, wire in node.inputs.items()},
         {output: kind.__name__ for output, kind in node.outputs.items()},
         measured,
+        block.better_when if isinstance(block, Metric) else None,
     )

@@ -16,10 +16,11 @@ _LISTING = ".written"
 """Each line has a file's name, a tab and its digest. Format 1 has the name alone."""
 
 
-def report_files(metrics: Iterable[str]) -> list[str]:
-    """List the files that a report on these metrics may have, but for its probes."""
-    curves = [f"curves-{metric}{end}" for metric in metrics for end in ("", ".difference")]
-    figures = map(safe_name, ["diagram", "utterance", *curves])
+def report_files(metrics: Iterable[str], described: Iterable[str]) -> list[str]:
+    """List the files that a report on these metrics and figures may have, but for its probes."""
+    ends = ("", ".difference", ".by")
+    curves = [f"curves-{metric}{end}" for metric in metrics for end in ends]
+    figures = map(safe_name, ["diagram", "utterance", *curves, *described])
     return [
         "results.csv",
         "report.html",

@@ -1,0 +1,92 @@
+"""Numbers and names as the results show them."""
+
+import math
+from collections.abc import Iterable, Mapping
+
+from ..statistics.analysis import DIFFERENCE, Row
+from ..storage.record import Record
+
+
+class Names:
+    """The text for each axis, label and metric: that of the graph's `labels`, or else the name."""
+
+    def __init__(self, record: Record, more: Mapping[str, str] | None = None) -> None:
+        self.texts = record.presentation.labels | dict(more or {})
+
+    def of(self, name: str) -> str:
+        """Return the text of an axis or a metric."""
+        return self.texts.get(name, name)
+
+    def label(self, axis: str, label: str) -> str:
+        """Return the text of one label of an axis."""
+        return self.texts.get(f"{axis}={label}", self.of(label))
+
+    def with_label(self, axis: str, label: str) -> str:
+        """Return a label's text, followed by the label itself where the two differ."""
+        text = self.label(axis, label)
+        return label if text == label else f"{text} [{label}]"
+
+
+def interval_units(rows: Iterable[Row], record: Record) -> str:
+    """Name what the intervals of these rows take to be independent."""
+    units, items = {row.interval_unit for row in rows}, f"{record.item_name}s"
+    if len(units) > 1:
+        return f"speakers, or over {items} where a figure has one speaker or heard ones"
+    return "speakers" if "speaker" in units else items
+
+
+def with_unit(name: str, unit: str) -> str:
+    """Put a figure's unit, if it has one, after its name."""
+    return f"{name} ({unit})" if unit else name
+
+
+def counted(count: int, noun: str) -> str:
+    """Put a number before a noun, which is then singular or plural."""
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def in_a_row(parts: Iterable[str]) -> str:
+    """Join some things as a sentence lists them."""
+    *first, last = parts
+    return f"{', '.join(first)} and {last}" if first else last
+
+
+def output_type(output: str, kind: str) -> str:
+    """Put an output's name, if it has one, before its type."""
+    return f"{output}: {kind}" if output else kind
+
+
+def edge_text(figures: dict[str, float]) -> str:
+    """Put an edge's metrics on one line."""
+    return ", ".join(
+        f"{name} {value:,.0f}" if value >= 1000 else f"{name} {value:.3g}"
+        for name, value in figures.items()
+    )
+
+
+def milliseconds(seconds: float) -> str:
+    """Format a node's time."""
+    return f"{1000 * seconds:,.0f} ms" if seconds >= 0.01 else f"{1000 * seconds:.1f} ms"
+
+
+def number(value: float | None, unit: str, sign: str = "") -> str:
+    """Format a value with the digits that the papers give."""
+    digits = {"%": ".2f", "dB": ".3f", "bit/s": ".0f", "ms": ".1f"}.get(unit, ".3g")
+    return "n/a" if value is None else format(value, sign + digits)
+
+
+def cell(row: Row | None) -> tuple[str, str]:
+    """Format a value and its interval."""
+    if row is None:
+        return "", ""
+    if row.kind == DIFFERENCE:
+        value, least, most = (number(x, row.unit, "+") for x in (row.value, row.low, row.high))
+        bounds = "" if row.low is None else f"{least} to {most}"
+        return value if row.significant else f"{value} n.s.", bounds
+    if row.low is None or row.high is None:
+        return number(row.value, row.unit), ""
+    if row.unit == "%":
+        # Rounded outwards to one decimal, so that a table of seven columns fits a terminal.
+        low, high = math.floor(10 * row.low + 1e-9) / 10, math.ceil(10 * row.high - 1e-9) / 10
+        return number(row.value, row.unit), f"{low:.1f}–{high:.1f}".replace("–100.0", "–100")
+    return number(row.value, row.unit), f"{number(row.low, row.unit)}–{number(row.high, row.unit)}"
