@@ -23,10 +23,10 @@ class RandomBits(Source):
     They come in runs, which stand in for utterances: a channel starts afresh with each.
     """
 
-    k: int = Field(ge=1, le=MAX_BITS, description="Bits in an index.")
-    runs: int = Field(64, ge=1, le=100_000, description="Runs in a pass.")
-    frames: int = Field(2048, ge=1, le=100_000, description="Frames in a run.")
-    period_ms: float = Field(20, gt=0, description="Time from one frame to the next.")
+    k: int = Field(ge=1, le=MAX_BITS, description="The number of bits in an index.")
+    runs: int = Field(64, ge=1, le=100_000, description="The number of runs in a pass.")
+    frames: int = Field(2048, ge=1, le=100_000, description="The number of frames in a run.")
+    period_ms: float = Field(20, gt=0, description="The time from one frame to the next.")
 
     def catalog(self) -> Catalog:
         items = [Item(id=str(run), size=self.frames / _FRAMES_IN_SHARD) for run in range(self.runs)]
@@ -52,10 +52,14 @@ class RandomBlocks(Source):
     They come in runs, which stand in for utterances: a channel starts afresh with each.
     """
 
-    k: int = Field(ge=1, le=1_000_000, description="Bits in a block.")
-    runs: int = Field(64, ge=1, le=100_000, description="Runs in a pass.")
-    blocks: int | None = Field(None, ge=1, description="Blocks in a run; else about 65,536 bits.")
-    period_ms: float = Field(20, gt=0, description="Time from one block to the next.")
+    k: int = Field(ge=1, le=1_000_000, description="The number of bits in a block.")
+    runs: int = Field(64, ge=1, le=100_000, description="The number of runs in a pass.")
+    blocks: int | None = Field(
+        None,
+        ge=1,
+        description="The number of blocks in a run. By default a run has about 65,536 bits.",
+    )
+    period_ms: float = Field(20, gt=0, description="The time from one block to the next.")
 
     @model_validator(mode="after")
     def _fits_the_memory(self) -> Self:

@@ -1,4 +1,4 @@
-"""Metrics: the only blocks that compare what arrived with what was sent."""
+"""Metrics measure a run, and are the only blocks that compare what arrived with what was sent."""
 
 from .accuracy import Wer, WordAccuracy
 from .call import BitRate, Concealed

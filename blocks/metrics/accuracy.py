@@ -15,7 +15,7 @@ from .spelling import english, plain
 class WordAccuracy(Metric):
     """Measure word accuracy: 1 - (substitutions + deletions + insertions) / words said.
 
-    Case and punctuation are ignored.
+    This is the accuracy of Young et al., "The HTK Book". Case and punctuation are ignored.
 
     Example:
 
@@ -39,7 +39,7 @@ class WordAccuracy(Metric):
 class Wer(Metric):
     """Measure the word error rate: (substitutions + deletions + insertions) / words said.
 
-    English is normalized as in Radford and others, "Robust speech recognition via large-scale weak
+    English is normalized as in Radford et al., "Robust speech recognition via large-scale weak
     supervision", which needs the extra `neural`. A digit string counts digit by digit, however it
     is written. In other languages, only case and punctuation are ignored. Of the alignments with
     the fewest errors, the one with the most correct words gives the three kinds of error.

@@ -15,6 +15,9 @@ class Lsd(Metric):
     reference counts. A test frame that was dropped, or has weight zero, holds nothing and is scored
     as a flat spectrum. Other weights play no part.
 
+    The mean and the two shares are the figures by which Paliwal and Atal judge a quantizer, in
+    "Efficient vector quantization of LPC parameters at 24 bits/frame".
+
     Example:
 
         >>> import numpy as np

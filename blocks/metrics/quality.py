@@ -83,10 +83,12 @@ class Stoi(Metric):
 
 
 class Pesq(Metric):
-    """Measure PESQ (ITU-T P.862), as the mean over utterances. It needs the extra `pesq`.
+    """Measure speech quality by PESQ, as the mean over utterances. It needs the extra `pesq`.
 
-    At 16 kHz it is the wideband measure of P.862.2. An utterance in which PESQ finds no speech, or
-    of which nothing is heard, is unscored.
+    The standard is ITU-T P.862, "Perceptual evaluation of speech quality (PESQ): An objective
+    method for end-to-end speech quality assessment of narrow-band telephone networks and speech
+    codecs". At 16 kHz it is the wideband measure of P.862.2. An utterance in which PESQ finds no
+    speech, or of which nothing is heard, is unscored.
     """
 
     better_when = "higher"
@@ -113,8 +115,10 @@ class Pesq(Metric):
 class Plcmos(Metric):
     """Estimate listeners' opinion of concealment, from 1 to 5. It needs the extra `neural`.
 
-    It is Microsoft's PLCMOS, from the package speechmos, and needs no reference. Every utterance is
-    judged by the same simulated listeners. One that is silent or very short is unscored.
+    The model is that of Diener et al., "PLCMOS - a data-driven non-intrusive metric for the
+    evaluation of packet loss concealment algorithms", from Microsoft's package speechmos. It needs
+    no reference. Every utterance is judged by the same simulated listeners. An utterance that is
+    silent or very short is unscored.
     """
 
     better_when = "higher"

@@ -12,7 +12,11 @@ LEAST, MOST = -10, 35  # dB
 
 
 class SegmentalSnr(Metric):
-    """Measure the mean signal-to-noise ratio of 20 ms segments, each limited to -10 to 35 dB."""
+    """Measure the mean signal-to-noise ratio of 20 ms segments, each limited to -10 to 35 dB.
+
+    The measure is described in Hansen and Pellom, "An effective quality evaluation protocol for
+    speech enhancement algorithms".
+    """
 
     better_when = "higher"
 

@@ -1,4 +1,7 @@
-"""Whisper and wav2vec2, and ways to tell them what was lost. torch is imported only to run one."""
+"""These blocks recognize speech with Whisper or wav2vec2, and can tell the model what was lost.
+
+torch is imported only when a model runs.
+"""
 
 from .recognizers import AdaptedRecognizer, PretrainedRecognizer
 

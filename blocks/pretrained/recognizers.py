@@ -36,15 +36,20 @@ Told = AdapterWeights | Literal["masked"] | None
 class _Pretrained(Block):
     model: str | Path = Field(
         "facebook/wav2vec2-base-960h",
-        description="Whisper, wav2vec2, HuBERT or WavLM: a folder, or a name on Hugging Face.",
+        description="A Whisper, wav2vec2, HuBERT or WavLM model, by its folder or its name on "
+        "Hugging Face.",
     )
-    revision: str | None = Field(None, description="A branch, tag or commit; else the latest.")
+    revision: str | None = Field(
+        None, description="The model's branch, tag or commit. By default it is the latest."
+    )
     language: Language | None = Field(
         None, description="The code of the speech's language. Without it, Whisper guesses."
     )
-    device: Literal["auto", "cpu", "cuda"] = Field("auto", description="auto is a GPU, if any.")
+    device: Literal["auto", "cpu", "cuda"] = Field(
+        "auto", description="The device that runs the model. auto takes a GPU if there is one."
+    )
     precision: Literal["auto", "float32", "bfloat16"] = Field(
-        "auto", description="auto is bfloat16 where the hardware has it."
+        "auto", description="The number format. auto takes bfloat16 if the hardware has it."
     )
 
     @field_validator("model")
@@ -125,10 +130,17 @@ class PretrainedRecognizer(_Pretrained):
 
     It needs the extra `neural`. Sound may have any rate and length. With `masked`, a CTC model is
     told of lost frames: they are set to zero between its convolutions and its transformer.
+
+    Whisper is the model of Radford et al., "Robust speech recognition via large-scale weak
+    supervision". wav2vec2 is that of Baevski et al., "wav2vec 2.0: A framework for self-supervised
+    learning of speech representations". CTC comes from Graves et al., "Connectionist temporal
+    classification: labelling unsegmented sequence data with recurrent neural networks".
     """
 
     masked: bool = Field(False, description="Hide the frames that were lost or concealed.")
-    adapter: Path | None = Field(None, description="A file from `fadeline save-adapter` instead.")
+    adapter: Path | None = Field(
+        None, description="An adapter from `fadeline save-adapter`, in place of masked."
+    )
 
     @model_validator(mode="after")
     def _is_told_in_one_way(self) -> Self:
@@ -163,10 +175,12 @@ class AdaptedRecognizer(_Pretrained):
     It needs the extra `neural`. The adapter learns, with no transcripts, to bring the model's
     output for `audio` near its output for `clean`, the same speech before the channel. Switch the
     channel on with `train`. Speech with no loss is heard exactly as by `pretrained_recognizer`.
+
+    The adapter is Fadeline's own. `pretrained_recognizer` names the papers of the models.
     """
 
     effort: float = Field(
-        1, gt=0, le=100, description="Multiplies the steps of training, and so its time."
+        1, gt=0, le=100, description="The factor on the steps of training, and so on its time."
     )
 
     @property

@@ -56,32 +56,48 @@ def _name(source: Named | Path) -> str:
 
 
 class Corpus(Source):
-    """Supply speech and its transcripts, from recordings or from a synthesizer."""
+    """Supply speech and its transcripts, from recordings or from a synthesizer.
+
+    `fsdd` is the "Free Spoken Digit Dataset" of Jackson and contributors. `librispeech` is a part
+    of the corpus of Panayotov, Chen, Povey and Khudanpur, "LibriSpeech: an ASR corpus based on
+    public domain audio books". Both are downloaded on first use. `synthetic` is digit strings from
+    Fadeline's own formant synthesizer, and is no evidence about real speech.
+    """
 
     source: Named | Path = Field(
         "synthetic",
-        description="synthetic, a download (fsdd or librispeech), a folder or a manifest.",
+        description="The corpus, by its name, its folder or its manifest.",
     )
     training: Named | Path | None = Field(None, description="Another corpus to train on.")
-    rate: int = Field(8000, ge=4000, le=192000, description="Samples a second, after resampling.")
+    rate: int = Field(
+        8000,
+        ge=4000,
+        le=192000,
+        description="The sample rate in hertz, to which all sound is resampled.",
+    )
     evaluate: Literal["test", "dev", "all"] = Field(
         "test",
-        description="The split to measure on. Choose settings on dev. all leaves none to train on.",
+        description="The split to measure on. Choose settings on dev. With all, a block that "
+        "learns needs another corpus as training.",
     )
     minutes: float | None = Field(
         None,
         gt=0,
-        description="Measure only this much, spread over the speakers. librispeech has 8.",
+        description="The most speech to measure, spread over the speakers. By default it is 8 "
+        "minutes of librispeech, and the whole split of any other corpus.",
     )
     fold: int = Field(
         0,
         ge=0,
         lt=FOLDS,
-        description="With evaluate: dev and no dev split, which fifth of training to measure.",
+        description="The fifth of the training speakers that serves as the dev split, if the "
+        "corpus has none. It needs evaluate: dev.",
     )
     unseen: str | None = Field(None, description="Measure this speaker, and train on the others.")
     include: list[str] = Field(
-        [], description="Use only the source's recordings whose names match one, as in testa/*."
+        [],
+        description="Patterns such as testa/*. Only the source's recordings whose names match "
+        "one are used.",
     )
     join: bool = Field(True, description="Join a corpus of isolated words into strings.")
     byte_order: ByteOrder = Field(

@@ -30,7 +30,8 @@ class GmmQuantizer(Block):
         (α_i λ_i)^(d / (d + 2))
 
     where α_i is its weight, λ_i is the geometric mean of its variances along its axes, and d is the
-    number of features.
+    number of features. They take the method from Subramaniam and Rao, "Speech LSF quantization with
+    rate-independent complexity, bit-scalability and learning".
 
     Example:
 

@@ -31,13 +31,19 @@ class LatticeQuantizer(Block):
 
     Training also fits the joint density of successive frames, for the source decoders.
     Changing `bits` needs no new training.
+
+    The method is Fadeline's own. It keeps the mixture of Subramaniam, Gardner and Rao, "Joint
+    source-channel decoding of speech spectrum parameters over erasure channels using Gaussian
+    mixture models". D+ is described in Conway and Sloane, "Sphere Packings, Lattices and Groups".
     """
 
     fit_ignores = ("bits",)
 
     # Points are counted in double precision, which holds whole numbers up to 2^53.
-    bits: int = Field(24, ge=1, le=52, description="Bits in an index: at most 8 for each feature.")
-    clusters: int = Field(32, ge=1, le=1024, description="Gaussians in each mixture.")
+    bits: int = Field(
+        24, ge=1, le=52, description="The number of bits in an index, at most 8 for each feature."
+    )
+    clusters: int = Field(32, ge=1, le=1024, description="The number of Gaussians in each mixture.")
 
     def layout(self, inputs: dict[str, Layout]) -> Layout:
         width = inputs.get("features", {}).get("width")
