@@ -144,3 +144,16 @@ class Fade(Block):
         source = features.last_received()
         age = abs(np.arange(len(features)) - source)
         return features.filled(features.values[source], weights=self.decay**age)
+
+
+class Cost(Mean):
+    """The mean value, of which less is better."""
+
+    better_when = "lower"
+
+
+class Kept(Metric):
+    """The share of frames that arrived, as an accuracy."""
+
+    def process(self, features: Features) -> Counts:
+        return Counts(Tally(features.sums(features.missing), features.lengths, "%", "accuracy"))

@@ -8,6 +8,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from ..block import Channel
+from ..clock import untimed
 from ..errors import BadInput
 from ..layout import Layout
 from ..streams import Bits, Codewords, Stream
@@ -115,6 +116,7 @@ class Bec(BitChannel):
 
 
 @cache
+@untimed()
 def probability_for(excess: float, n: int, k: int) -> float:
     """Return the erasure probability that causes these mean excess erasures.
 

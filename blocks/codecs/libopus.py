@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
+from ..clock import untimed
 from ..errors import BadInput
 
 # These are the numbers of opus_defines.h.
@@ -132,6 +133,7 @@ def _addresses(frames: np.ndarray) -> range:
 
 
 @cache
+@untimed()
 def libopus(path: Path | None) -> Libopus:
     """Load the build at a path, or else the one that PyAV brings."""
     if path:

@@ -11,6 +11,7 @@ from pydantic import Field
 
 from ..block import Block
 from ..catalog import Item
+from ..clock import untimed
 from ..errors import BadInput
 from ..layout import Layout
 from ..streams import Audio, Codec, Packets, Payloads, Ratio, Summary
@@ -119,6 +120,7 @@ class OpusEncoder(_OpusBlock):
 
 
 @cache
+@untimed()
 def _gives_fec(encoder: OpusEncoder, rate: int) -> bool:
     """Encode a second of a vowel, so that the answer does not depend on the corpus."""
     time = np.arange(round(1.2 * rate)) / rate

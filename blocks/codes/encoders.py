@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import Field, StringConstraints, model_validator
 
 from ..block import Block
+from ..clock import untimed
 from ..errors import BadInput
 from ..layout import Layout
 from ..mathematics import binary_codes, code_search
@@ -50,6 +51,7 @@ class Encoder(Block):
 
 
 @cache
+@untimed()
 def _code(encoder: Encoder, k: int) -> Code:
     code = encoder.code(k)
     code.generator.flags.writeable = False

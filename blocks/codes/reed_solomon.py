@@ -9,6 +9,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from ..clock import untimed
 from ..errors import BadInput
 from ..mathematics.galois_field import PRIMITIVE_POLYNOMIALS, galois_field
 from .reed_solomon_decoder import correct, tabulate
@@ -90,6 +91,7 @@ def generator_polynomial(parity: int, m: int) -> np.ndarray:
 
 
 @lru_cache(maxsize=16)
+@untimed()
 def _tables(n: int, k: int, m: int) -> tuple[np.ndarray, np.ndarray]:
     """Return the maps from a word to its syndromes, and from a polynomial to its values at 1/X."""
     field = galois_field(m)

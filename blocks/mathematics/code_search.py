@@ -4,6 +4,7 @@ from functools import cache
 
 import numpy as np
 
+from ..clock import untimed
 from ..errors import BadInput
 from .binary_codes import require_length, systematic, to_bits
 
@@ -12,6 +13,7 @@ _RESTARTS = 60
 
 
 @cache
+@untimed()
 def best_generator(n: int, k: int) -> np.ndarray:
     """Return a systematic generator with the greatest distance found, and fewest words at it.
 

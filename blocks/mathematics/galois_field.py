@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..clock import untimed
+
 PRIMITIVE_POLYNOMIALS = {2: 0x7, 3: 0xB, 4: 0x13, 5: 0x25, 6: 0x43, 7: 0x89, 8: 0x11D}
 """The polynomial for each m. These are the defaults of Matlab and of `galois.ReedSolomon`."""
 
@@ -22,6 +24,7 @@ class Field(NamedTuple):
 
 
 @cache
+@untimed()
 def galois_field(m: int) -> Field:
     """Return the field of 2^m elements.
 

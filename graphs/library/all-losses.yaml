@@ -33,3 +33,13 @@ sweep:
     linear:  {conceal: {block: linear}, dynamic: {block: deltas, width: 2, rule: filled}}
     best:    {dynamic: {block: reconstruct, in: centre}}
 stop: {passes: 8}
+labels:
+  accuracy: Word accuracy
+  accuracy errors: Word errors
+  losses: Channel (the share lost, or P_GB/P_BG in %)
+  rho: ρ-WVR
+  nearest: Nearest frame
+  linear: Linear interpolation
+  best: Reconstruction (ours)
+figures:
+  word-errors: {x: losses, y: accuracy, errors: yes, size: [7.2, 3.6]}

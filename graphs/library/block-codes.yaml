@@ -26,3 +26,21 @@ sweep:
     lambda: {decoder.tau: 0.16}
 columns: snr_db
 stop: {errors: 200, frames: 1e7}
+labels:
+  fer: Frames wrong or erased
+  ber: Bit error rate of the channel
+  snr_db: Es/N0 per channel bit (dB)
+  code: Code
+  decoder: Decisions
+  8-7: (8,7)
+  8-6: (8,6)
+  10-7: (10,7)
+  10-6: (10,6)
+  10-5: (10,5)
+  7-4: Hamming (7,4)
+  8-4: Hamming (8,4)
+  lambda: λ-soft
+figures:
+  codes: {x: snr_db, y: fer, series: code, panels: decoder, at: {decoder: [hard, soft]}}
+  decisions: {x: snr_db, y: fer, series: decoder, at: {code: 10-5}, title: "The (10,5) code"}
+finding: {metrics: fer, between: decoder, at: {code: 10-5, snr_db: 6, decoder: [hard, soft]}}

@@ -45,3 +45,17 @@ published:
     5/15:   {drop: 79.33, binary: 95.06, repeat: 94.35, rho: 97.15}
     10/20:  {drop: 74.70, binary: 94.85, repeat: 93.83, rho: 96.87}
     5/10:   {drop: 69.85, binary: 92.82, repeat: 92.11, rho: 96.09}
+labels:
+  accuracy: Word accuracy
+  accuracy errors: Word errors
+  bursts: Channel, P_GB/P_BG (%)
+  drop: Frames dropped
+  binary: Binary WVR
+  repeat: Repetition
+  rho: ρ-WVR
+  nearest: Nearest frame
+  linear: Linear interpolation
+  best: Reconstruction (ours)
+figures:
+  word-errors: {x: bursts, y: accuracy, errors: yes, y_scale: log, published: no, size: [7.2, 3.8]}
+  beside-the-paper: {x: bursts, y: accuracy, errors: yes, y_scale: log, at: {receiver: [drop, rho]}}

@@ -30,3 +30,13 @@ sweep:
         language: $language
         train: {channel.loss: [0.15, 0.2, 0.25, 0.3]}
 columns: loss
+labels:
+  wer: Word errors
+  loss: Share of packets lost
+  silence: Silence in the gaps
+  plc: Opus's concealment
+  masked: Lost frames masked
+  best: Trained adapter (ours)
+figures:
+  word-errors: {x: loss, y: wer, y_scale: linear, y_limits: [0, null]}
+finding: {at: {loss: [0.05, 0.1, 0.2]}}

@@ -42,3 +42,13 @@ sweep:
       centre.in: decoded
       dynamic.in: centre
 stop: {passes: 2}
+labels:
+  accuracy: Word accuracy
+  accuracy errors: Word errors
+  link: Link, km/h @ Es/N0 in dB
+  clean: No errors
+  etsi: In the style of ETSI
+  rho: ρ-WVR
+  best: Soft bits and MMSE (ours)
+figures:
+  word-errors: {x: link, y: accuracy, errors: yes, y_scale: log}

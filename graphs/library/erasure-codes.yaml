@@ -25,3 +25,18 @@ sweep:
     lp:   {decoded: {block: lp}}
     mmse: {}
 columns: loss
+labels:
+  lsd: Log spectral distortion
+  loss: Share of bits lost
+  decoder: Decoder
+  none: No code
+  parity: Parity (32,31)
+  hamming: Hamming (32,26)
+  rs-8-7: RS(8,7)
+  rs-8-6: RS(8,6)
+  repetition: Repetition (32,16)
+  lp: Linear prediction
+  mmse: MMSE
+figures:
+  distortion: {x: loss, y: lsd, series: code, panels: decoder}
+finding: {between: code, at: {decoder: mmse, loss: 0.1}}

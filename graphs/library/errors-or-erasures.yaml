@@ -25,3 +25,16 @@ sweep:
     erasures-10: {channel.erased: 0.1}
     erasures-30: {channel.erased: 0.3}
 stop: {passes: 16}
+labels:
+  accuracy: Word accuracy
+  accuracy errors: Word errors
+  damage: Damage to the frames
+  none: None
+  errors-1: 1 % errors
+  errors-3: 3 % errors
+  errors-10: 10 % errors
+  erasures-10: 10 % erased
+  erasures-30: 30 % erased
+figures:
+  word-errors: {x: damage, y: accuracy, errors: yes, y_limits: [0, null]}
+finding: {at: {damage: [errors-1, erasures-10]}}

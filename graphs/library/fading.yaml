@@ -69,3 +69,18 @@ published:
     10-6@4: {lambda: 98.1, rho: 98.1}
     10-6@3: {lambda: 97.6, rho: 97.7}
     10-5@2: {lambda: 97.4, rho: 97.6}
+labels:
+  accuracy: Word accuracy
+  accuracy errors: Word errors
+  ber: Bit error rate of the channel
+  link: Link, n-k @ Es/N0 in dB
+  hard: Hard decisions
+  soft: Soft decisions
+  binary: Binary WVR
+  lambda: λ-WVR
+  rho: ρ-WVR
+  best: Sender trained for recognition (ours)
+figures:
+  word-errors: {x: link, y: accuracy, errors: yes, y_scale: log, published: no, size: [7.2, 3.8]}
+  beside-the-paper: {x: link, y: accuracy, errors: yes, y_scale: log, at: {receiver: [lambda, rho]}}
+finding: {metrics: accuracy}

@@ -21,3 +21,16 @@ sweep:
     ml:   {decoded: {block: ml}}
     mmse: {}
     smoother: {decoded: {block: smoother}}
+labels:
+  lsd: Log spectral distortion
+  fer: Frame error rate
+  es_n0_db: Es/N0 per channel bit (dB)
+  hard: Hard decisions
+  soft: Best of the soft list
+  ml: ML
+  mmse: MMSE
+  smoother: Smoother (ours)
+figures:
+  distortion: {x: es_n0_db, y: lsd}
+  frame-errors: {x: es_n0_db, y: fer, at: {decoder: [hard, soft]}}
+finding: {metrics: lsd}

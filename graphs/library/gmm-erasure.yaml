@@ -34,3 +34,14 @@ published:
     0.6: {lp: 2.6915, gmm-p: 2.6609, ml: 1.3244, mmse: 1.3123}
     0.8: {lp: 3.1068, gmm-p: 3.0978, ml: 1.3700, mmse: 1.3697}
     1:   {lp: 3.7007, gmm-p: 3.6991, ml: 1.4603, mmse: 1.4451}
+labels:
+  lsd: Log spectral distortion
+  excess: Excess erasures a frame
+  lp: Linear prediction
+  gmm-p: GMM prediction
+  ml: ML
+  mmse: MMSE
+  smoother: Smoother (ours)
+figures:
+  distortion: {x: excess, y: lsd, published: no}
+  beside-the-paper: {x: excess, y: lsd, at: {decoder: [lp, mmse]}}

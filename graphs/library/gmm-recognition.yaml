@@ -32,3 +32,16 @@ sweep:
     mmse:     {}
     smoother: {decoded: {block: smoother}}
 stop: {passes: 2}
+labels:
+  accuracy: Word accuracy
+  accuracy errors: Word errors
+  lsd: Log spectral distortion
+  excess: Excess erasures a frame
+  lp: Linear prediction
+  gmm-p: GMM prediction
+  ml: ML
+  mmse: MMSE
+  smoother: Smoother (ours)
+figures:
+  word-errors: {x: excess, y: accuracy, errors: yes, y_scale: log}
+  distortion: {x: excess, y: lsd}

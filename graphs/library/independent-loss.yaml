@@ -34,3 +34,17 @@ published:
     binary: {0: 98.52, 0.1: 98.31, 0.2: 98.11, 0.3: 97.19, 0.4: 96.87, 0.5: 94.31, 0.6: 93.19}
     repeat: {0: 98.52, 0.1: 98.47, 0.2: 98.31, 0.3: 98.19, 0.4: 97.67, 0.5: 96.35, 0.6: 94.31}
     rho:    {0: 98.52, 0.1: 98.52, 0.2: 98.47, 0.3: 98.39, 0.4: 98.11, 0.5: 97.61, 0.6: 96.01}
+labels:
+  accuracy: Word accuracy
+  accuracy errors: Word errors
+  loss: Share of frames lost
+  drop: Frames dropped
+  binary: Binary WVR
+  repeat: Repetition
+  rho: ρ-WVR
+  nearest: Nearest frame
+  linear: Linear interpolation
+  best: Reconstruction (ours)
+figures:
+  word-errors: {x: loss, y: accuracy, errors: yes, y_scale: log, published: no}
+  beside-the-paper: {x: loss, y: accuracy, errors: yes, y_scale: log, at: {receiver: [drop, rho]}}

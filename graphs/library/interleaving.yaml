@@ -27,3 +27,16 @@ sweep:
     best:    {dynamic: {block: reconstruct, in: centre}}
 columns: depth
 stop: {passes: 4}
+labels:
+  accuracy: Word accuracy
+  accuracy errors: Word errors
+  delay: Delay of the interleaver
+  depth: Depth
+  bursts: P_GB/P_BG (%)
+  rho: ρ-WVR
+  nearest: Nearest frame
+  linear: Linear interpolation
+  best: Reconstruction (ours)
+figures:
+  errors-against-delay: {x: delay, y: accuracy, errors: yes, along: depth, panels: bursts}
+finding: {metrics: accuracy}

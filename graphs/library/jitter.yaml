@@ -19,3 +19,12 @@ nodes:
   delay:     {block: delay, in: buffer}
 sweep:
   buffer_ms: [20, 40, 80, 160, 320]
+labels:
+  concealed: Speech concealed
+  stoi: Intelligibility (STOI)
+  delay: Delay
+  buffer_ms: Buffer (ms)
+figures:
+  intelligibility-against-delay: {x: delay, y: stoi, along: buffer_ms}
+  concealed: {x: buffer_ms, y: concealed}
+finding: {metrics: [concealed, stoi, delay]}

@@ -27,3 +27,14 @@ sweep:
   tau: [0, 0.02, 0.04, 0.08, 0.16, 0.32]
   distance: [faded, unfaded]
 stop: {passes: 4}
+labels:
+  accuracy: Word accuracy
+  accuracy errors: Word errors
+  frames: Frames erased or wrong
+  tau: Threshold τ
+  faded: Distance with the fading
+  unfaded: Distance without the fading
+figures:
+  word-errors: {x: tau, y: accuracy, errors: yes}
+  frames: {x: tau, y: frames}
+finding: {metrics: accuracy}

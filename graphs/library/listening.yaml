@@ -21,3 +21,14 @@ sweep:
     ml:       {decoded: {block: ml}}
     mmse:     {}
     smoother: {decoded: {block: smoother}}
+labels:
+  lsd: Log spectral distortion
+  snr: Segmental SNR
+  excess: Excess erasures a frame
+  lp: Linear prediction
+  ml: ML
+  mmse: MMSE
+  smoother: Smoother (ours)
+figures:
+  distortion: {x: excess, y: lsd}
+  snr: {x: excess, y: snr}

@@ -38,3 +38,17 @@ sweep:
   eb_n0_db: [0, 1, 2, 3, 4, 5, 6]
 columns: eb_n0_db
 stop: {errors: 200, passes: 20}
+labels:
+  ber: Bit error rate
+  fer: Block error rate
+  eb_n0_db: Eb/N0 (dB)
+  uncoded: No code
+  conv-140-64: Convolutional (140,64)
+  conv-256-192: Punctured (256,192)
+  ldpc-576-288: LDPC (576,288)
+  rs-255-223: RS(255,223)
+  rs-and-conv: RS and convolutional
+figures:
+  bit-errors: {x: eb_n0_db, y: ber, y_scale: log}
+  block-errors: {x: eb_n0_db, y: fer, y_scale: log}
+finding: {metrics: ber, at: {eb_n0_db: 2}}

@@ -17,3 +17,10 @@ sweep:
   excess: [1, 3]
   lookahead: [0, 1, 2, 4]
 columns: lookahead
+labels:
+  lsd: Log spectral distortion
+  excess: Excess erasures a frame
+  lookahead: Frames of lookahead
+figures:
+  distortion: {x: lookahead, y: lsd}
+finding: {between: lookahead}

@@ -28,3 +28,13 @@ sweep:
   depth: [1, 2, 4, 8]
 columns: depth
 stop: {passes: 2}
+labels:
+  lsd: Log spectral distortion
+  fer: Frame error rate
+  delay: Delay
+  depth: Depth
+  speed_kmh: Speed (km/h)
+figures:
+  distortion-against-delay: {x: delay, y: lsd, along: depth, series: speed_kmh}
+  frame-errors: {x: depth, y: fer, series: speed_kmh}
+finding: {metrics: lsd, between: depth}

@@ -29,3 +29,19 @@ sweep:
       resend: {block: resend, in: {packets: buffer, sent: encoder}, rtt_ms: 60, tries: 2}
       decoder.in: resend
       rate.in: resend
+labels:
+  concealed: Speech concealed
+  stoi: Intelligibility (STOI)
+  delay: Delay
+  rate: Bit rate with headers
+  loss: Share of packets lost
+  none: No protection
+  fec: Opus's FEC
+  red: Redundancy
+  parity: Parity packets
+  resend: Resending
+figures:
+  intelligibility: {x: loss, y: stoi}
+  intelligibility-against-delay: {x: delay, y: stoi, at: {loss: 0.1}, title: At 10 % loss}
+  intelligibility-against-rate: {x: rate, y: stoi, at: {loss: 0.1}, title: At 10 % loss}
+finding: {metrics: [stoi, concealed], at: {loss: 0.1}}

@@ -14,3 +14,10 @@ sweep:
   method:
     gmm:     {}
     lattice: {quantizer: {block: lattice_quantizer, bits: $bits}}
+labels:
+  lsd: Log spectral distortion
+  bits: Bits a frame
+  gmm: The paper's quantizer
+  lattice: Lattice quantizer (ours)
+figures:
+  distortion: {x: bits, y: lsd, y_limits: [0, null]}

@@ -25,7 +25,7 @@ MOST_PANELS, MOST_CURVES = 12, 20
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#8c6d31")
 _GREYS = ("0", "0.45", "0.2", "0.6")
 _MARKERS = "osD^P*Xp<>"
-_DASHES = ("-", (0, (5, 2)), (0, (6, 2, 1, 2)), (0, (2.5, 1.5)), (0, (9, 2)))
+_DASHES = ("-", (0, (5, 2)), (0, (6, 2, 1, 2)), (0, (5, 1.5, 1, 1.5, 1, 1.5)), (0, (9, 2)))
 _PUBLISHED: dict[str, Any] = {"linestyle": ":", "linewidth": 1, "markerfacecolor": "white"}
 _NO_ERRORS: dict[str, Any] = {
     "linestyle": "",
@@ -132,9 +132,6 @@ class _Plotter:
         for plot in plots[count:]:
             plot.remove()
         tick_height = self._frame(plots[:count], across, panel_width)
-        room = wanted.size[1] / down - 0.6 if wanted.size else panel_height
-        for plot in plots[:count:across]:
-            plot.set_ylabel(folded(self.texts.y_label(), room, font))
         x_label = folded(self.texts.x_label(), panel_width, font)
         for plot in plots[max(0, count - across) : count]:
             plot.set_xlabel(x_label)
@@ -142,9 +139,12 @@ class _Plotter:
         heading = "\n".join(folded(line, width - 0.2, font) for line in lines)
         if heading:
             figure.suptitle(heading)
-        height = down * (panel_height + max(lines_inches(title, font) for title in titles))
-        height += tick_height + lines_inches(f"{heading}\n{x_label}", font) + self._legend(figure)
-        figure.set_figheight(wanted.size[1] if wanted.size else height)
+        text_height = down * max(lines_inches(title, font) for title in titles) + tick_height
+        text_height += lines_inches(f"{heading}\n{x_label}", font) + self._legend(figure)
+        height = wanted.size[1] if wanted.size else text_height + down * panel_height
+        figure.set_figheight(height)
+        for plot in plots[:count:across]:
+            plot.set_ylabel(folded(self.texts.y_label(), (height - text_height) / down, font))
         return figure
 
     def _frame(self, plots: np.ndarray, across: int, inches: float) -> float:
@@ -214,6 +214,7 @@ class _Plotter:
             if not np.isnan(theirs := _published(table, marks)).all():
                 dots = _PUBLISHED if look["linestyle"] else _PUBLISHED | {"linestyle": ""}
                 plot.plot(x, theirs, **{**look, **dots})
+                self._remark("Open markers are the paper's figures, measured on other speech.")
                 self.keys[f"{table.source}, on {table.corpus}"] = {"marker": "o"} | dots
 
     def _trade_offs(self, plot: Axes, marks: list[Mark]) -> None:

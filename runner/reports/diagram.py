@@ -14,7 +14,7 @@ from ..storage.edges import NodeTrace
 from ..storage.record import NodeRecord
 from .drawing import COLUMN, Drawing, folded, lines_inches, speech_mark
 from .wires import SideWire, Stub, route
-from .wording import edge_text, milliseconds, number, output_type
+from .wording import edge_metrics, milliseconds, number, output_type
 
 MOST_NODES = 60
 # All lengths are inches, and y runs down the page.
@@ -98,15 +98,12 @@ def _side_wire(
 
 
 def _gives(trace: NodeTrace, results: Results) -> list[str]:
-    """Return a line for each output of a node, or a metric's value."""
+    """Return each output of a node with a line for each of its metrics, or a metric's value."""
     whole = dict.fromkeys(results.axes, ALL) | results.record.chosen
     for row in results.rows:
         if (row.metric, row.labels) == (trace.node, whole):
             return [f"{number(row.value, row.unit)} {row.unit}".strip() + " over all passes"]
     lines = []
     for name, kind in trace.types.items():
-        metrics = edge_text(trace.activity.outputs.get(name, {}))
-        lines.append(
-            f"{output_type(name, kind)} ({metrics})" if metrics else output_type(name, kind)
-        )
+        lines += [output_type(name, kind), *edge_metrics(trace.activity.outputs.get(name, {}))]
     return lines

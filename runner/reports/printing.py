@@ -13,7 +13,7 @@ from ..storage.edges import NodeTrace
 from ..terminal import printable
 from .summary import findings, measured_on
 from .tables import Grid, grids
-from .wording import cell, edge_text, output_type
+from .wording import cell, edge_metrics, output_type
 
 
 def print_results(results: Results, console: Console) -> None:
@@ -53,7 +53,7 @@ def print_traces(labels: dict[str, str], traces: list[NodeTrace], console: Conso
     for trace in traces:
         lead = [trace.node, trace.block, f"{1000 * trace.activity.seconds:.1f}"]
         for output, kind in trace.types.items():
-            metrics = edge_text(trace.activity.outputs.get(output, {}))
+            metrics = ", ".join(edge_metrics(trace.activity.outputs.get(output, {})))
             table.add_row(*map(printable, [*lead, output_type(output, kind), metrics]))
             lead = ["", "", ""]
     console.print(table)

@@ -35,19 +35,20 @@ def route(traces: list[NodeTrace]) -> tuple[list[int], list[SideWire]]:
             else:
                 readers[edge].append(row)
     spans = {edge: (rows[edge.partition(".")[0]], ends[-1]) for edge, ends in readers.items()}
-    # A box takes its inputs above its outputs, each at a height of its own.
+    inner_first = sorted(spans, key=lambda edge: spans[edge][1] - spans[edge][0])
+    # A box takes its inputs above its outputs. In this order, fewer wires cross.
     sides: dict[int, list[str]] = defaultdict(list)
-    for edge, ends in readers.items():
-        for row in ends:
+    for edge in inner_first:
+        for row in readers[edge]:
             sides[row].append(edge)
-    for edge, (start, _) in spans.items():
-        sides[start].append(edge)
+    for edge in reversed(inner_first):
+        sides[spans[edge][0]].append(edge)
 
     def stub(row: int, edge: str) -> Stub:
         return Stub(row, (sides[row].index(edge) + 1) / (len(sides[row]) + 1))
 
     wires: list[SideWire] = []
-    for edge in sorted(spans, key=lambda edge: spans[edge][1] - spans[edge][0]):
+    for edge in inner_first:
         start, end = spans[edge]
         taken = {w.lane for w in wires if w.start.row <= end and start <= w.ends[-1].row}
         lane = min(set(range(len(taken) + 1)) - taken)

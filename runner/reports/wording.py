@@ -3,6 +3,8 @@
 import math
 from collections.abc import Iterable, Mapping
 
+from fadeline.graphs.document import show
+
 from ..statistics.analysis import DIFFERENCE, Row
 from ..storage.record import Record
 
@@ -56,12 +58,18 @@ def output_type(output: str, kind: str) -> str:
     return f"{output}: {kind}" if output else kind
 
 
-def edge_text(figures: dict[str, float]) -> str:
-    """Put an edge's metrics on one line."""
-    return ", ".join(
-        f"{name} {value:,.0f}" if value >= 1000 else f"{name} {value:.3g}"
+def edge_metrics(figures: dict[str, float]) -> list[str]:
+    """Give each of an edge's metrics as its name and its value."""
+    return [
+        f"{name}: {value:,.0f}" if value >= 1000 else f"{name}: {value:.3g}"
         for name, value in figures.items()
-    )
+    ]
+
+
+def parameters(values: Mapping[str, object]) -> str:
+    """List the parameters that have a value, as a graph would write them."""
+    texts = {name: show(value) for name, value in values.items() if value not in (None, [])}
+    return ", ".join(f"{name}: {text}" for name, text in texts.items())
 
 
 def milliseconds(seconds: float) -> str:

@@ -27,7 +27,7 @@ def test_table_and_edges(desk, fadeline):
     assert ["case", "0", "1"] in lines
     assert ["b", "0", "1"] in lines
     assert out.count("One pass at") == 1
-    assert "share erased 1, mean burst 50" in out
+    assert "share of frames erased: 1, mean burst in frames: 50" in " ".join(out.split())
 
 
 @pytest.mark.parametrize("form", ["table", "csv", "json"])

@@ -64,8 +64,8 @@ def test_edges_report_what_crossed_them(desk):
     ((_, traces),) = results.traces
     edge = {trace.node: trace.activity.outputs for trace in traces}["channel"][""]
     assert edge["frames"] == FRAMES
-    assert edge["share erased"] == results.rows[0].value
-    assert edge["mean burst"] == pytest.approx(1 / 0.7, rel=0.1)
+    assert edge["share of frames erased"] == results.rows[0].value
+    assert edge["mean burst in frames"] == pytest.approx(1 / 0.7, rel=0.1)
 
 
 @pytest.mark.parametrize("workers", [1, 2])

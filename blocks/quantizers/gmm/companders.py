@@ -11,6 +11,7 @@ from statistics import NormalDist
 import numba
 import numpy as np
 
+from ...clock import untimed
 from ...mixtures import marginal
 from ...streams import JointGmm, Quantizer
 from ..allocation import cluster_budgets, cluster_shares, whole_levels
@@ -73,6 +74,7 @@ def compander_table(levels: int) -> np.ndarray:
 
 
 @lru_cache(maxsize=32)
+@untimed()
 def design(source: JointGmm, bits: int, kind: str) -> Companders:
     """Return the quantizer of so many bits for the marginal density of a source.
 

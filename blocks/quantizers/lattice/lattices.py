@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numba
 import numpy as np
 
+from ...clock import untimed
 from ...mixtures import Gaussians, Mixture, marginal
 from ...streams import JointGmm, Quantizer
 from ..allocation import cluster_budgets
@@ -101,6 +102,7 @@ class Lattices(Quantizer):
 
 
 @lru_cache(maxsize=16)
+@untimed()
 def design(clusters: Clusters, bits: int, kind: str) -> Lattices:
     """Return the quantizer of so many bits."""
     weights, means, covariances = clusters.mixture

@@ -1,0 +1,60 @@
+"""The sentence with which the results open agrees with the results."""
+
+import json
+
+import pytest
+
+from fadeline.runner import run
+from fadeline.runner.reports.summary import findings
+
+RIVALS = """\
+sweep:
+  front.count: [1, 2]
+  case: {poor: {loss: 0.6}, good: {loss: 0.1}, fair: {loss: 0.3}}
+"""
+
+
+def test_the_lead_is_the_paired_difference_from_the_runner_up(desk):
+    path = desk.graph(RIVALS)
+    [lead] = run(path, workers=1).findings
+    assert (lead.leader.labels["case"], lead.runner_up.labels["case"]) == ("good", "fair")
+    [row] = [
+        row
+        for row in run(path, workers=1, baseline="good", pool="front.count")
+        if (row["metric"], row["case"], row["front.count"]) == ("lost.difference", "fair", "(all)")
+    ]
+    gap = lead.gap.value, lead.gap.low, lead.gap.high
+    assert gap == pytest.approx((row["value"], row["low"], row["high"]))
+
+
+@pytest.mark.parametrize(("loss", "verdict"), [(0.3, "is significant"), (0.104, "not significant")])
+def test_the_sentence_says_whether_the_lead_is_significant(desk, fadeline, loss, verdict):
+    path = desk.graph(RIVALS.replace("0.3", str(loss)))
+    printed = json.loads(fadeline("run", path, "--workers", 1, "--format", "json").stdout)
+    [sentence] = printed["findings"]
+    assert sentence.startswith("lost, pooled over the 2 values of front.count: good leads with")
+    assert "for fair" in sentence and verdict in sentence
+    assert "12 utterances by 2 speakers, all of them in the training" in printed["measured_on"][0]
+
+
+def test_a_higher_accuracy_leads_and_a_mean_of_unknown_direction_has_no_leader(desk):
+    more = "+ kept: {block: toys.py:Kept, in: back}\n+ mean: {block: toys.py:Mean, in: back}\n"
+    results = run(desk.graph(more + RIVALS + "finding: {metrics: [kept, mean]}"), workers=1)
+    kept, mean = findings(results)
+    assert "good leads" in kept
+    assert mean.startswith("mean: from") and "lead" not in mean
+
+
+def test_the_sentence_says_where_the_leader_is_behind(desk):
+    cases = "case: {steady: {channel: {block: erasure, p: 0.2}}, varying: {}}"
+    [sentence] = findings(run(desk.graph(f"sweep: {{loss: [0, 0.5, 0.9], {cases}}}"), workers=1))
+    assert "steady leads" in sentence
+    assert sentence.endswith("At 1 of the 3 points, another has the best value: varying at 1.")
+
+
+def test_equals_are_level_and_a_chosen_part_is_named(desk):
+    more = (
+        RIVALS.replace("0.3", "0.1") + "finding: {at: {front.count: 2, case: [good, fair, poor]}}"
+    )
+    [sentence] = findings(run(desk.graph(more), workers=1))
+    assert "at front.count=2" in sentence and "good and fair are level" in sentence
