@@ -24,10 +24,14 @@ def table(data: Path) -> Iterator[list[str]]:
     for name in shipped():
         with tempfile.TemporaryDirectory() as folder:
             caches = {"FADELINE_CACHE": folder, "NUMBA_CACHE_DIR": folder}
-            (cold, peak), (warm, _) = (command(["run", name], caches) for _ in range(2))
+            settings = {}
+            if name == "call":
+                settings = {"corpus": data / "speech/librispeech-16k", "speech.minutes": 0.5}
+            words = ["run", name, *(f"--set={key}={value}" for key, value in settings.items())]
+            (cold, peak), (warm, _) = (command(words, caches) for _ in range(2))
             os.environ.update(caches)
             start = time.perf_counter()
-            run(name, progress=False)
+            run(name, settings, progress=False)
             seconds = cold, warm, time.perf_counter() - start, command(["check", name], caches)[0]
             yield [name, *(f"{each:.1f}" for each in seconds), f"{peak:.0f}"]
             for variable in caches:

@@ -25,7 +25,7 @@ def table(data: Path) -> Iterator[list[str]]:
         "20,000 recordings of 0.2 s": (_short, 20_000),
         "Training a vocabulary of 100 words": (_vocabulary, 100),
         "A graph of 200 nodes": (_chain, 200),
-        "A sweep of 2,000 points": (_sweep, 2000),
+        "A sweep of 2,000 points, with its report": (_sweep, 2000),
     }
     for name, (job, size) in jobs.items():
         found = []
@@ -90,4 +90,4 @@ def _sweep(folder: Path, points: int, waves: list) -> list[str]:
         "source.runs=8",
         "stop={passes: 1}",
     ]
-    return ["block-codes", *(f"--set={setting}" for setting in settings)]
+    return ["block-codes", *(f"--set={setting}" for setting in settings), f"--out={folder}/out"]

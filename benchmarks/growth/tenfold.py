@@ -1,4 +1,4 @@
-"""One pass of each graph's last point, in seconds on one worker, at ten times the test speech."""
+"""One pass of each whole sweep, with its report, at two sizes of the test set."""
 
 import csv
 import tempfile
@@ -8,23 +8,34 @@ from pathlib import Path
 
 from fadeline.blocks.speech.recorded import listed
 from fadeline.graphs import load, shipped
-from fadeline.runner import run
 
 from ..measure import timed
+from .graphs import command
 
 
 def table(data: Path) -> Iterator[list[str]]:
-    yield ["Graph", "an4-digits", "Ten times its test set"]
+    yield ["Graph", "CPU seconds", "At ten times the size", "Peak MB", "At ten times the size"]
     with tempfile.TemporaryDirectory() as folder:
         corpora = [copied(data / "speech/an4-digits", Path(folder), n) for n in (1, 10)]
         for name in shipped():
-            graph = load(name)
-            point = {axis: labels[-1] for axis, labels in graph.axes.items()} | {"stop": "{}"}
-            sizes = [{"corpus": corpus} for corpus in corpora]
-            if "speech" not in graph.points[0].nodes:
-                sizes = [{"source.runs": runs} for runs in (64, 640)]
-            jobs = [partial(run, name, point | size, workers=1, progress=False) for size in sizes]
-            yield [name, *(f"{timed(job, repeats=2)[0]:.2f}" for job in jobs)]
+            sizes = [[f"corpus={corpus}"] for corpus in corpora]
+            if name == "call":
+                corpus = f"corpus={data / 'speech/librispeech-16k'}"
+                sizes = [[corpus, f"speech.minutes={minutes}"] for minutes in (0.5, 5)]
+            elif "speech" not in load(name).points[0].nodes:
+                sizes = [[f"source.runs={runs}"] for runs in (64, 640)]
+            # The first run compiles and trains.
+            _, usual, large = (_cost(name, settings) for settings in (sizes[0], *sizes))
+            yield [name, *(f"{cost[n]:.0f}" for n in (0, 1) for cost in (usual, large))]
+
+
+def _cost(graph: str, settings: list[str]) -> tuple[float, float]:
+    """Return the CPU seconds of all processes, and the megabytes of the largest."""
+    with tempfile.TemporaryDirectory() as out:
+        options = [f"--set={setting}" for setting in [*settings, "stop={passes: 1}"]]
+        job = partial(command, ["run", graph, *options, "--out", out], {})
+        seconds, (_, peak) = timed(job, repeats=1)
+    return seconds, peak
 
 
 def copied(corpus: Path, folder: Path, copies: int) -> Path:

@@ -99,35 +99,50 @@ def _normalize(values: np.ndarray) -> None:
 
 
 @numba.njit(cache=True, nogil=True)
-def _extend(
-    alpha: np.ndarray,
-    bit: int,
-    gamma: np.ndarray,
-    labels: np.ndarray,
-    beta: np.ndarray,
-    out: np.ndarray,
-) -> float:
-    """Write α after a step with this input, and return the weight of all paths through it."""
-    out[:], weight = 0, _FLOOR**3
+def _branches(
+    gamma: np.ndarray, beta: np.ndarray, labels: np.ndarray, own: np.ndarray, onward: np.ndarray
+) -> None:
+    """Write each branch's γ, and its γ times the β that follows. Both are (input bit, state)."""
+    states = len(beta)
+    for bit in range(2):
+        for state in range(states):
+            register = bit * states + state
+            own[bit, state] = gamma[labels[register]]
+            onward[bit, state] = own[bit, state] * beta[register >> 1]
+
+
+@numba.njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})
+def _weight(alpha: np.ndarray, onward: np.ndarray) -> float:
+    """Return the weight of all paths that take one of these branches."""
+    weight = _FLOOR**3
     for state in range(len(alpha)):
-        register = bit * len(alpha) + state
-        flow = alpha[state] * gamma[labels[register]]
-        out[register >> 1] += flow
-        weight += flow * beta[register >> 1]
+        weight += alpha[state] * onward[state]
     return weight
+
+
+@numba.njit(cache=True, nogil=True, fastmath=True)
+def _extend(alpha: np.ndarray, bit: int, gamma: np.ndarray, out: np.ndarray) -> None:
+    """Write α after a step with this input bit, which leads into one half of the states."""
+    half = len(alpha) // 2
+    out[:] = _FLOOR**3
+    reached = out[bit * half :]
+    for state in range(half):
+        a, b = 2 * state, 2 * state + 1
+        reached[state] = alpha[a] * gamma[a] + alpha[b] * gamma[b]
+    _normalize(out)
 
 
 @numba.njit(cache=True, nogil=True)
 def _bit_ratios(
     llrs: np.ndarray, patterns: np.ndarray, labels: np.ndarray, lead: int, k: int
 ) -> np.ndarray:
-    ratios, unused = np.empty((len(llrs), k), np.float32), np.empty(len(labels) // 2)
+    ratios, states = np.empty((len(llrs), k), np.float32), len(labels) // 2
+    branch, onward = np.empty((2, states)), np.empty((2, states))
     for block in range(len(llrs)):
         alpha, beta, gamma = _recursions(llrs[block], patterns, labels, lead)
         for t in range(k):
-            zero = _extend(alpha[t], 0, gamma[t], labels, beta[t + 1], unused)
-            one = _extend(alpha[t], 1, gamma[t], labels, beta[t + 1], unused)
-            ratios[block, t] = np.log(zero / one)
+            _branches(gamma[t], beta[t + 1], labels, branch, onward)
+            ratios[block, t] = np.log(_weight(alpha[t], onward[0]) / _weight(alpha[t], onward[1]))
     return ratios
 
 
@@ -144,26 +159,26 @@ def _index_lists(
     """Grow each index bit by bit, and keep the likeliest beginnings, each with its own α."""
     indices = np.zeros((len(llrs), frames, most), np.int64)
     probabilities = np.zeros((len(llrs), frames, most))
-    kept, grown = np.empty((most, len(labels) // 2)), np.empty((2 * most, len(labels) // 2))
-    weights, chances = np.empty(2 * most), np.empty(2 * most)
+    states = len(labels) // 2
+    kept, grown = np.empty((most, states)), np.empty((most, states))
+    branch, onward, chances = np.empty((2, states)), np.empty((2, states)), np.empty(2 * most)
     for block in range(len(llrs)):
         alpha, beta, gamma = _recursions(llrs[block], patterns, labels, lead)
         for frame in range(frames):
             own, p, count = indices[block, frame], probabilities[block, frame], 1
             kept[0], p[0] = alpha[frame * k], 1
             for t in range(frame * k, (frame + 1) * k):
-                for i in range(2 * count):
-                    weights[i] = _extend(
-                        kept[i // 2], i % 2, gamma[t], labels, beta[t + 1], grown[i]
-                    )
-                for i in range(2 * count):
-                    chances[i] = p[i // 2] * weights[i] / (weights[i] + weights[i ^ 1])
+                _branches(gamma[t], beta[t + 1], labels, branch, onward)
+                for i in range(count):
+                    zero, one = _weight(kept[i], onward[0]), _weight(kept[i], onward[1])
+                    chances[2 * i] = p[i] * (zero / (zero + one))
+                    chances[2 * i + 1] = p[i] * (one / (zero + one))
                 ranked, before = np.argsort(-chances[: 2 * count], kind="mergesort"), own.copy()
                 p[:], count = 0, 0
                 for i in ranked[:most]:
                     if chances[i] > _NEGLIGIBLE * chances[ranked[0]]:
                         own[count], p[count] = 2 * before[i // 2] + i % 2, chances[i]
-                        kept[count] = grown[i]
-                        _normalize(kept[count])
+                        _extend(kept[i // 2], i % 2, branch[i % 2], grown[count])
                         count += 1
+                kept, grown = grown, kept
     return indices, probabilities

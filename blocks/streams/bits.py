@@ -96,7 +96,8 @@ class Blocks(Stream):
         }
 
     def summary(self) -> Summary:
-        return super().summary() | {
+        return {
+            "blocks": len(self),
             "bit/s": Ratio(self.n * len(self), self.period * len(self)),
             "share of blocks failed": Ratio(int(np.count_nonzero(self.failed)), len(self)),
         }

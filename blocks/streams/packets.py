@@ -193,7 +193,7 @@ class Packets(Losable):
         arrived = ~self.missing & (self.sends > 0)
         seconds = self.period * int(self.holds_speech.sum())
         summary: Summary = {
-            "frames": len(self),
+            "packets": len(self),
             "payload bit/s": Ratio(8.0 * self.sizes.sum(), seconds),
         }
         if self.network:

@@ -27,7 +27,7 @@ sweep:
 columns: snr_db
 stop: {errors: 200, frames: 1e7}
 labels:
-  fer: Frames wrong or erased
+  fer: Share of frames wrong or erased
   ber: Bit error rate of the channel
   snr_db: Es/N0 per channel bit (dB)
   code: Code

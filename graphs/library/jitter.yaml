@@ -20,7 +20,7 @@ nodes:
 sweep:
   buffer_ms: [20, 40, 80, 160, 320]
 labels:
-  concealed: Speech concealed
+  concealed: Share of speech concealed
   stoi: Intelligibility (STOI)
   delay: Delay
   buffer_ms: Buffer (ms)

@@ -30,11 +30,11 @@ stop: {passes: 4}
 labels:
   accuracy: Word accuracy
   accuracy errors: Word errors
-  frames: Frames erased or wrong
+  frames: Share of frames erased or wrong
   tau: Threshold τ
   faded: Distance with the fading
   unfaded: Distance without the fading
 figures:
   word-errors: {x: tau, y: accuracy, errors: yes}
   frames: {x: tau, y: frames}
-finding: {metrics: accuracy}
+finding: {metrics: accuracy, between: tau, at: {distance: unfaded}}

@@ -35,6 +35,6 @@ labels:
   depth: Depth
   speed_kmh: Speed (km/h)
 figures:
-  distortion-against-delay: {x: delay, y: lsd, along: depth, series: speed_kmh}
+  distortion-against-delay: {x: delay, y: lsd, along: depth, panels: speed_kmh}
   frame-errors: {x: depth, y: fer, series: speed_kmh}
 finding: {metrics: lsd, between: depth}

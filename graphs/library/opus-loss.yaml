@@ -30,7 +30,7 @@ sweep:
       decoder.in: resend
       rate.in: resend
 labels:
-  concealed: Speech concealed
+  concealed: Share of speech concealed
   stoi: Intelligibility (STOI)
   delay: Delay
   rate: Bit rate with headers

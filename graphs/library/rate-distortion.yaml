@@ -17,7 +17,7 @@ sweep:
 labels:
   lsd: Log spectral distortion
   bits: Bits a frame
-  gmm: The paper's quantizer
+  gmm: GMM quantizer
   lattice: Lattice quantizer (ours)
 figures:
   distortion: {x: bits, y: lsd, y_limits: [0, null]}

@@ -79,14 +79,18 @@ def _lead(lead: Lead, record: Record) -> str:
         return f"{opening}: {first} and {second} are level in the lead, at {_amount(lead.leader)}."
     size = f"{number(gap.value, gap.unit)} {'points' if gap.unit == '%' else gap.unit}".strip()
     verdict = "significant" if gap.low is not None and gap.low > 0 else "not significant"
+    subject = "The lead" if lead.has_equal_passes else "Over the passes that both ran, the lead"
     text = (
         f"{opening}: {first} leads with {_amount(lead.leader)}, against {_amount(lead.runner_up)} "
-        f"for {second}. The lead of {size} is {verdict}{_interval(gap, record)}."
+        f"for {second}. {subject} of {size} is {verdict}{_interval(gap, record)}."
     )
     if lead.others_ahead:
         points = math.prod(map(len, lead.pooled.values()))
         ahead = list(lead.others_ahead.items())
-        others = [f"{names.label(lead.between, label)} at {n}" for label, n in ahead[:MOST_LABELS]]
+        others = [
+            f"{names.with_label(lead.between, label)} at {counted(n, 'point')}"
+            for label, n in ahead[:MOST_LABELS]
+        ]
         others += ["others at the rest"] if ahead[MOST_LABELS:] else []
         count = sum(lead.others_ahead.values())
         text += (

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Mapping
 
 from fadeline.graphs.document import show
+from fadeline.graphs.labels import as_numbers
 
 from ..statistics.analysis import DIFFERENCE, Row
 from ..storage.record import Record
@@ -24,9 +25,11 @@ class Names:
         return self.texts.get(f"{axis}={label}", self.of(label))
 
     def with_label(self, axis: str, label: str) -> str:
-        """Return a label's text, followed by the label itself where the two differ."""
+        """Return a label's text followed by the label itself, or a number with its axis."""
         text = self.label(axis, label)
-        return label if text == label else f"{text} [{label}]"
+        if text != label:
+            return f"{text} [{label}]"
+        return f"{axis}={label}" if as_numbers([label]) else label
 
 
 def interval_units(rows: Iterable[Row], record: Record) -> str:
@@ -73,8 +76,8 @@ def parameters(values: Mapping[str, object]) -> str:
 
 
 def milliseconds(seconds: float) -> str:
-    """Format a node's time."""
-    return f"{1000 * seconds:,.0f} ms" if seconds >= 0.01 else f"{1000 * seconds:.1f} ms"
+    """Format a node's time, with a space at which no line breaks."""
+    return f"{1000 * seconds:,.{0 if seconds >= 0.01 else 1}f}\N{NO-BREAK SPACE}ms"
 
 
 def number(value: float | None, unit: str, sign: str = "") -> str:

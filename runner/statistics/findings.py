@@ -36,6 +36,8 @@ class Lead:
     runner_up: Row
     gap: Row
     """The paired difference, which is positive if the leader is better."""
+    has_equal_passes: bool
+    """If a stop rule gave the two different numbers of passes, the gap rests on fewer."""
     others_ahead: dict[str, int]
     """At how many of the pooled points each other label is the best."""
 
@@ -131,4 +133,6 @@ class _Comparison:
             if max(scores.values()) > scores[best]:
                 winners[max(scores, key=scores.__getitem__)] += 1
         ahead = dict(winners.most_common())
-        return Lead(self.between, self.compared, self.pooled, leader, runner_up, gap, ahead)
+        ours, theirs = ([p.passes for p in self.groups[label]] for label in (best, second))
+        scope = self.between, self.compared, self.pooled
+        return Lead(*scope, leader, runner_up, gap, ours == theirs, ahead)

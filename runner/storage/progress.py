@@ -62,7 +62,9 @@ class PointProgress:
 
     def _most_frames(self, names: list[str]) -> float:
         found = (activity(self.store, self.point.nodes[name].step).outputs for name in names)
-        return max((edge.get("frames", 0) for edges in found for edge in edges.values()), default=0)
+        edges = [edge for outputs in found for edge in outputs.values()]
+        rows = ("frames", "blocks", "packets")
+        return max((edge.get(name, 0) for edge in edges for name in rows), default=0)
 
 
 def progress_of(record: Record, store: Store) -> list[PointProgress]:

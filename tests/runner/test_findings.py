@@ -49,7 +49,9 @@ def test_the_sentence_says_where_the_leader_is_behind(desk):
     cases = "case: {steady: {channel: {block: erasure, p: 0.2}}, varying: {}}"
     [sentence] = findings(run(desk.graph(f"sweep: {{loss: [0, 0.5, 0.9], {cases}}}"), workers=1))
     assert "steady leads" in sentence
-    assert sentence.endswith("At 1 of the 3 points, another has the best value: varying at 1.")
+    assert sentence.endswith(
+        "At 1 of the 3 points, another has the best value: varying at 1 point."
+    )
 
 
 def test_equals_are_level_and_a_chosen_part_is_named(desk):
@@ -58,3 +60,9 @@ def test_equals_are_level_and_a_chosen_part_is_named(desk):
     )
     [sentence] = findings(run(desk.graph(more), workers=1))
     assert "at front.count=2" in sentence and "good and fair are level" in sentence
+
+
+def test_a_lead_over_fewer_passes_says_so_and_a_number_has_its_axis(desk):
+    more = "sweep: {loss: [0.1, 0.5]}\nstop: {errors: 200}\nfinding: {between: loss}"
+    [sentence] = findings(run(desk.graph(more), workers=1))
+    assert "loss=0.1 leads" in sentence and "Over the passes that both ran" in sentence
