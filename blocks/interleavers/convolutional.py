@@ -1,7 +1,6 @@
 """Convolutional interleaving, which turns a burst of losses into scattered ones."""
 
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 from pydantic import Field
@@ -11,7 +10,13 @@ from ..errors import BadInput
 from ..layout import Layout
 from ..streams import Bits, Codewords, Features, Packets, SoftBits, Stream
 from ..streams.bits import layout_after_stage, layout_before_stage
-from ..streams.interleaved import Interleaved, frames_late, interleaved, interleaved_type, permuted
+from ..streams.interleaved import (
+    Interleaved,
+    Permutation,
+    frames_late,
+    interleaved,
+    interleaved_type,
+)
 from ..streams.packet_layouts import protected_layout, require_unsent
 from ..streams.packets import Protection
 from ..streams.stream import Unit
@@ -61,7 +66,7 @@ class Interleave(Block):
 
     def process(self, stream: Features | Codewords | Bits | Packets) -> Stream:
         if isinstance(stream, Bits):
-            bits = permuted(stream, stream.bits, stream.n, self.depth)
+            bits = Permutation(stream, stream.n, self.depth).as_sent(stream.bits)
             late = stream.blocks_late + frames_late(stream.n, self.depth)
             return stream.coded(bits, _STAGE, self.depth).replace(blocks_late=late)
         if not isinstance(stream, Packets):
@@ -107,7 +112,7 @@ class Deinterleave(Block):
     def process(self, stream: Interleaved | Bits | SoftBits) -> Stream:
         if isinstance(stream, Interleaved):
             return stream.inner
-        back = partial(permuted, stream, parts=stream.n, depth=stream.stages[-1].code, back=True)
+        back = Permutation(stream, stream.n, stream.stages[-1].code).as_before
         # A block has failed if any of its bits came in one that did.
         failed = back(stream.failed[:, None].repeat(stream.n, axis=1)).any(axis=1)
         heritage = stream.undone(failed)

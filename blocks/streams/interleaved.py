@@ -23,16 +23,25 @@ def sending_order(stream: Stream, parts: int, depth: int) -> np.ndarray:
     return np.lexsort((part, due, stream.spread(np.arange(len(stream.ids))).repeat(parts)))
 
 
-def permuted(
-    stream: Stream, rows: np.ndarray, parts: int, depth: int, back: bool = False
-) -> np.ndarray:
-    """Put (frames, columns) into `sending_order`, or back out of it."""
-    units, order = rows.reshape(-1, rows.shape[1] // parts), sending_order(stream, parts, depth)
-    if not back:
-        return units[order].reshape(rows.shape)
-    restored = np.empty_like(units)
-    restored[order] = units
-    return restored.reshape(rows.shape)
+class Permutation:
+    """A stream's `sending_order`, sorted once for all the arrays that it moves."""
+
+    def __init__(self, stream: Stream, parts: int, depth: int) -> None:
+        self.parts, self.order = parts, sending_order(stream, parts, depth)
+
+    def as_sent(self, rows: np.ndarray) -> np.ndarray:
+        """Put (frames, columns) into the order of sending."""
+        return self._units(rows)[self.order].reshape(rows.shape)
+
+    def as_before(self, rows: np.ndarray) -> np.ndarray:
+        """Undo `as_sent`."""
+        units = self._units(rows)
+        restored = np.empty_like(units)
+        restored[self.order] = units
+        return restored.reshape(rows.shape)
+
+    def _units(self, rows: np.ndarray) -> np.ndarray:
+        return rows.reshape(-1, rows.shape[1] // self.parts)
 
 
 def frames_late(parts: int, depth: int) -> int:
@@ -67,18 +76,13 @@ class Interleaved(Losable):
         late = np.arange(len(self)) - sending_order(self, parts, self.depth)
         return self.period * np.array([np.ptp(cut) if len(cut) else 0 for cut in self.split(late)])
 
-    def as_sent(self, rows: np.ndarray) -> np.ndarray:
-        """Put an array with a row for each frame into the order of sending."""
-        return permuted(self, rows, self.parts(self.unit), self.depth)
-
-    def as_before(self, rows: np.ndarray) -> np.ndarray:
-        """Undo `as_sent`."""
-        return permuted(self, rows, self.parts(self.unit), self.depth, back=True)
+    def _permutation(self) -> Permutation:
+        return Permutation(self, self.parts(self.unit), self.depth)
 
     def _with_losses(self, lost: np.ndarray) -> Any:
         parts, lost = self.parts(self.unit), lost if lost.ndim == 2 else lost[:, None]
         finest = max(parts, lost.shape[1])
-        own = self.as_before(lost.repeat(finest // lost.shape[1], axis=1))
+        own = self._permutation().as_before(lost.repeat(finest // lost.shape[1], axis=1))
         inner = self.inner.lose(own if finest > 1 else own.ravel())
         return interleaved(inner, self.depth, self.unit)
 
@@ -123,8 +127,9 @@ class InterleavedCodewords(Interleaved):
 
     def through(self, channel: Callable[[Codewords], Received]) -> Interleaved:
         """Give a channel the bits in the order of sending, and return what it makes of them."""
-        arrived = channel(self.inner.replace(bits=self.as_sent(self.inner.bits)))
-        values, gains = map(self.as_before, (arrived.values, arrived.gains))
+        permutation = self._permutation()
+        arrived = channel(self.inner.replace(bits=permutation.as_sent(self.inner.bits)))
+        values, gains = map(permutation.as_before, (arrived.values, arrived.gains))
         return interleaved(arrived.replace(values=values, gains=gains), self.depth, self.unit)
 
     def lose(self, lost: np.ndarray) -> InterleavedReceived:
