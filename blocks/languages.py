@@ -1,9 +1,11 @@
-"""The name of a language, as a parameter."""
+"""The name of a language, as a parameter, and the words that corpora and metrics share."""
 
 import re
 from typing import Annotated
 
 from pydantic import AfterValidator
+
+ENGLISH_DIGITS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 
 
 def _code_of(language: str) -> str:

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from functools import cache
 
 from ..clock import untimed
+from ..languages import ENGLISH_DIGITS
 from ..streams.words import without_marks, words_of
 
-_DIGITS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
-_DIGIT = rf"(?:{'|'.join(_DIGITS)}|oh|[0-9])"
+_DIGIT = rf"(?:{'|'.join(ENGLISH_DIGITS)}|oh|[0-9])"
 _ONLY_DIGITS = re.compile(rf"(?:{_DIGIT} ?)+")
 _DIGIT_STRING = re.compile(
     rf"""
@@ -60,7 +60,8 @@ def _parts(word: str) -> list[str]:
 
 
 def _in_words(numerals: re.Match[str]) -> str:
-    return f" {' '.join(_DIGITS[int(digit)] for digit in re.findall('[0-9]', numerals[0]))} "
+    names = (ENGLISH_DIGITS[int(digit)] for digit in re.findall("[0-9]", numerals[0]))
+    return f" {' '.join(names)} "
 
 
 @cache

@@ -7,13 +7,13 @@ from pathlib import Path
 import numpy as np
 
 from ...errors import BadInput
+from ...languages import ENGLISH_DIGITS
 from ...sound.files import AURORA, Clip, read, sound_files
 from ..recording import Listing, Recording
 from ..split_names import split_of_path
-from .fsdd import DIGITS
 
 _NAME = re.compile(r"(?P<speaker>[A-Z]+)_(?P<digits>[1-9ZO]+)[AB]")
-_WORDS = dict(zip("Z123456789O", [*DIGITS, "oh"], strict=True))
+_WORDS = dict(zip("Z123456789O", [*ENGLISH_DIGITS, "oh"], strict=True))
 
 
 def holds(source: Path) -> bool:

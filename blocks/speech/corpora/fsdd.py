@@ -3,10 +3,10 @@
 import re
 from pathlib import Path
 
+from ...languages import ENGLISH_DIGITS
 from ...sound.files import Clip, is_sound_name, sound_files
 from ..recording import Listing, Recording
 
-DIGITS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 _NAME = re.compile(r"(?P<digit>[0-9])_(?P<speaker>.+)_(?P<take>[0-9]+)")
 
 
@@ -30,7 +30,7 @@ def recordings(source: Path) -> Listing:
                 clip=Clip(path),
                 split="test" if take < 5 else "dev" if take < 10 else "train",
                 speaker=match["speaker"],
-                text=DIGITS[int(match["digit"])],
+                text=ENGLISH_DIGITS[int(match["digit"])],
             )
         else:
             yield f"{path}: is not named DIGIT_SPEAKER_TAKE, like 7_theo_32.wav. Rename or move it."
