@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from ..digests import digest_file
 from ..errors import BadInput
-from ..sound.files import Clip, duration, read
+from ..sound.files import Clip, duration, fingerprint
 from ..streams.words import words_of
 
 T = TypeVar("T")
@@ -83,9 +83,10 @@ def durations(clips: Iterable[Clip], faults: list[str]) -> dict[Clip, float]:
 
 
 def damage(clips: Iterable[Clip]) -> list[str]:
-    """Decode the clips, and return the fault of each that has bad samples."""
+    """Return the fault of each clip that has bad samples."""
     faults: list[str] = []
-    for _ in _each(read, clips, faults):
+    # A fingerprint takes all the samples, and that of a lossy file is kept from run to run.
+    for _ in _each(fingerprint, clips, faults):
         pass
     return faults
 

@@ -13,6 +13,7 @@ from scipy.signal import chirp, correlate
 from fadeline.blocks import BadInput
 from fadeline.blocks.sound import decoding
 from fadeline.blocks.sound.files import Clip, duration, fingerprint, read
+from fadeline.blocks.speech.recording import damage
 
 RATE = 16000
 SWEEP = (9000 * chirp(np.arange(40000) / RATE, 200, 2.5, 3000)).astype(np.int16)
@@ -161,11 +162,12 @@ def test_segments_are_the_whole_files_samples_from_one_decoding(tmp_path, monkey
     assert len(decoded) <= 1
 
 
-def test_a_compressed_file_is_decoded_for_its_length_and_fingerprint_once(tmp_path, monkeypatch):
+def test_a_compressed_file_is_decoded_for_its_checks_once(tmp_path, monkeypatch):
     clip = Clip(encode(tmp_path, "a.m4a"))
     first = duration(clip), fingerprint(clip)
     monkeypatch.setattr(decoding, "_first_track", None)
     assert (duration(clip), fingerprint(clip)) == first
+    assert damage([clip]) == []
 
 
 @pytest.mark.parametrize(
