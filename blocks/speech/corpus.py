@@ -181,12 +181,25 @@ class Corpus(Source):
             Words.of(ids, [each.words for each in spoken]).replace(written=written),
         )
 
+    def _joins(self, recordings: Sequence[Recording], notes: list[str]) -> bool:
+        """Tell whether to join these. Say why not, if the parameter or the corpus suggests it."""
+        others = [each for each in recordings if len(each.words) != 1]
+        is_expected = "join" in self.model_fields_set or 2 * len(others) < len(recordings)
+        if self.join and others and is_expected:
+            notes.append(
+                f"No recordings were joined into strings, since the transcript is not one word in "
+                f"{len(others)} of the {len(recordings)}, such as {others[0].name}."
+            )
+        return self.join and not others
+
     def _part(self, name: Named | Path, trains: bool, tests: bool) -> _Part:
         """Read one corpus for training, for testing or for both."""
         notes, faults = list[str](), list[str]()
         if name == "synthetic":
             if tests and (self.unseen or self.include or self.fold):
                 raise BadInput("synthetic has fixed splits: leave out fold, unseen and include.")
+            if not self.join:
+                notes.append("join: no does nothing to the synthetic digits, which are strings.")
             whole = synthetic_catalog(self.evaluate if tests else "test")
             items = limited(whole.test, self._minutes if tests else None, notes)
             return _Part(replace(whole, test=items, notes=(*whole.notes, *notes)), [], [], {})
@@ -210,7 +223,7 @@ class Corpus(Source):
         if tests:
             train, test = divided(source, recordings, self.evaluate, self.fold, self.unseen, notes)
         seconds = durations({each.clip for each in recordings}, faults)
-        join = self.join and all(len(each.words) == 1 for each in recordings)
+        join = self._joins(recordings, notes)
         readable = [each for each in test if each.clip in seconds]
         measured = limited(utterances(readable, seconds, join, notes), self._minutes, notes)
         faults += damage({clip for each in measured for clip in each.clips})

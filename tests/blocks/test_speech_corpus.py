@@ -215,6 +215,27 @@ def test_isolated_words_are_each_used_once_within_speaker_and_split(tmp_path):
     assert (len(apart.test), apart.notes) == (40, ())
 
 
+@pytest.mark.parametrize(
+    ("texts", "options", "is_noted"),
+    [
+        (["a", "b", "c d"], {}, True),
+        (["a", "b", ""], {}, True),
+        (["a", "b", "c d"], {"join": False}, False),
+        (["a", "b c", "d e"], {}, False),
+        (["a", "b c", "d e"], {"join": True}, True),
+    ],
+)
+def test_a_note_says_why_recordings_are_not_joined(tmp_path, texts, options, is_noted):
+    rows = [f"{n}.wav,test,s,{text}" for n, text in enumerate(texts)]
+    catalog = corpus(tmp_path, *rows, **options).catalog()
+    assert len(catalog.test) == 3
+    assert any(note.startswith("No recordings were joined") for note in catalog.notes) == is_noted
+
+
+def test_a_note_says_that_the_synthetic_digits_cannot_be_kept_apart():
+    assert "join: no does nothing" in Corpus(join=False).catalog().notes[-1]
+
+
 @pytest.mark.parametrize(("amplitude", "pause", "offset"), [(0.8, 0, 0), (0.01, 16000, 0.05)])
 def test_a_string_has_one_level_whatever_the_pauses(tmp_path, amplitude, pause, offset):
     write(tmp_path / "a.wav", np.pad(tone(amplitude=amplitude), pause) + offset, subtype="FLOAT")
