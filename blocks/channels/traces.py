@@ -7,14 +7,17 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
+from ..contents import content_of
 from ..errors import BadInput
 from ..layout import Layout
 from ..streams import Stream, offsets_of
+from .limits import require_short_text
 from .loss import Loss
 from .trace_g192 import ERASURES, Marks, compact_losses, g192_losses
 from .trace_text import text_losses
 
 Format = Literal["auto", "compact", "wrapped"]
+_LARGEST = 128 << 20
 
 
 class Trace(Loss):
@@ -84,10 +87,7 @@ def read_trace(
     marks: Marks = ERASURES,
 ) -> np.ndarray:
     """Read a trace file, and return true for each lost packet."""
-    try:
-        data = path.read_bytes()
-    except OSError as error:
-        raise BadInput(f"{path}: cannot be read ({error.strerror}).") from None
+    data = content_of(path, _LARGEST)
     if format == "wrapped" and column is not None:
         raise BadInput(f"{path}: a wrapped trace has no columns. Leave out format or column.")
     losses = (
@@ -96,6 +96,7 @@ def read_trace(
         else g192_losses(path, data, marks)
     )
     if losses is None:
+        require_short_text(path, data, "G.192 pattern")
         text = data.decode("utf-8-sig", errors="replace")
         return text_losses(path, text, lost, column, wrapped=format == "wrapped")
     if lost == 0 or column is not None or format == "wrapped":

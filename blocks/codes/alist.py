@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
+from ..contents import content_of
 from ..errors import BadInput
 from ..mathematics.ldpc import MAX_LENGTH
 
@@ -45,12 +46,7 @@ def read_alist(path: Path) -> tuple[list[list[int]], int]:
 
 
 def _numbers(path: Path) -> Iterator[int]:
-    try:
-        if path.stat().st_size > MAX_BYTES:
-            raise BadInput(f"{path}: is larger than the limit of {MAX_BYTES:,} bytes.")
-        text = path.read_text("utf-8-sig", errors="replace")
-    except OSError as error:
-        raise BadInput(f"{path}: cannot be read ({error.strerror}).") from None
+    text = content_of(path, MAX_BYTES).decode("utf-8-sig", errors="replace")
     for number, line in enumerate(text.splitlines(), 1):
         for word in line.partition("#")[0].split():
             if not (word.isdecimal() and len(word) < 10):

@@ -11,6 +11,7 @@ from pydantic import Field
 
 from ..block import Source
 from ..catalog import Catalog, Item
+from ..contents import start_of
 from ..errors import BadInput
 from ..sound.files import Clip
 from ..streams import Features, Words, offsets_of
@@ -38,10 +39,7 @@ class Htk(NamedTuple):
 
 def read_htk(path: Path, static: bool = False) -> Htk:
     """Read an HTK feature file. With `static`, any derivatives in the file are left out."""
-    try:
-        data = path.read_bytes()
-    except OSError as error:
-        raise BadInput(f"{path}: cannot be read ({error.strerror}).") from None
+    data = start_of(path)
     frames, period, size, code = _HEADER.unpack_from(data.ljust(_HEADER.size))
     compressed, expected = code & _COMPRESSED, _HEADER.size + frames * size
     whole = size > 0 and size % (2 if compressed else 4) == 0 and frames >= (4 if compressed else 0)

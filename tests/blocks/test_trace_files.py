@@ -137,3 +137,12 @@ def test_traces_of_other_tools(shared):
         assert read_trace(folder / name).tolist() == clean.tolist()
     with pytest.raises(BadInput, match="Set column"):
         read_trace(folder / "two-columns.csv")
+
+
+def test_a_trace_that_is_too_long_is_refused_before_it_is_parsed(tmp_path):
+    with pytest.raises(BadInput, match="over the 32 MiB or 5,000,000 lines"):
+        losses(tmp_path, b"0\n" * 5_000_001)
+    with (tmp_path / "t").open("wb") as file:
+        file.truncate((128 << 20) + 1)
+    with pytest.raises(BadInput, match="larger than the limit of 134,217,728 bytes"):
+        read_trace(tmp_path / "t", "compact")

@@ -8,8 +8,8 @@ import dpkt
 import numpy as np
 
 from ...errors import BadInput
+from ..limits import MOST_PACKETS
 from .capture_records import records
-from .network import MOST_PACKETS
 from .rtp_streams import RtpPackets, split_streams
 
 _ETHERNET, _COOKED, _COOKED_2 = 1, 113, 276

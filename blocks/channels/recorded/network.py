@@ -4,8 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-MOST_PACKETS = 5_000_000
-
 
 @dataclass(frozen=True)
 class RtpStatistics:

@@ -2,18 +2,20 @@
 
 from pathlib import Path
 
+from ...contents import start_of
 from ...errors import BadInput
+from ..limits import LARGEST_TEXT, require_short_text
 from ..trace_cells import digits_of
 from ..trace_g192 import ERASURES, g192_losses
 from .capture_records import is_capture
 from .log_columns import Columns
 from .log_table import log_table
 from .logs import is_loss_trace, is_rtp_log, log_streams, network_of_times
-from .network import MOST_PACKETS, RecordedNetwork
+from .network import RecordedNetwork
 from .rtp_streams import choose_stream
 from .rtp_timing import network_of_rtp
 
-_LARGEST_CAPTURE, _LARGEST_TEXT = 2048 << 20, 32 << 20
+_LARGEST_CAPTURE = 2048 << 20
 
 
 def read_network(
@@ -66,7 +68,7 @@ def read_for_description(
 
 def has_capture(path: Path) -> bool:
     """Tell whether a file is pcap or pcapng."""
-    return is_capture(_read_start(path, 12))
+    return is_capture(start_of(path, 12))
 
 
 def has_times(path: Path) -> bool:
@@ -87,12 +89,8 @@ def has_times(path: Path) -> bool:
 
 
 def _read_log(path: Path) -> Columns:
-    data = _read_start(path, _LARGEST_TEXT + 1)
-    if len(data) > _LARGEST_TEXT or max(data.count(b"\n"), data.count(b"\r")) > MOST_PACKETS:
-        raise BadInput(
-            f"{path}: is no capture, and is over the {_LARGEST_TEXT >> 20} MiB or "
-            f"{MOST_PACKETS:,} lines that a log may have. Keep a part of it."
-        )
+    data = start_of(path, LARGEST_TEXT + 1)
+    require_short_text(path, data, "capture")
     if g192_losses(path, data, ERASURES) is not None:
         raise _loss_trace(path)
     if b"\0" in data:
@@ -101,14 +99,6 @@ def _read_log(path: Path) -> Columns:
             "it as CSV in UTF-8."
         )
     return Columns(path, log_table(data.decode("utf-8-sig", errors="replace")))
-
-
-def _read_start(path: Path, length: int) -> bytes:
-    try:
-        with path.open("rb") as file:
-            return file.read(length)
-    except OSError as error:
-        raise BadInput(f"{path}: cannot be read ({error.strerror}).") from None
 
 
 def _check_size(path: Path, largest: int) -> None:

@@ -6,8 +6,9 @@ import numpy as np
 from scipy.signal import lfilter
 
 from ...errors import BadInput
+from ..limits import MOST_PACKETS
 from .drift import without_drift
-from .network import MOST_PACKETS, RecordedNetwork, RtpStatistics, median_period
+from .network import RecordedNetwork, RtpStatistics, median_period
 from .rtp_clock import check_clock_rate, find_clock_rate
 from .rtp_streams import RtpPackets
 
