@@ -31,6 +31,9 @@ class Block(BaseModel):
     fit_ignores: ClassVar[tuple[str, ...]] = ()
     """Parameters that only `process` reads, so that changing one does not train again."""
 
+    fit_needs_channel: ClassVar[bool] = False
+    """`fit` learns from what a channel does, so a graph's `train` must switch one on."""
+
     keeps_layout: ClassVar[bool] = False
     """The output has the period, width and kind of the first input."""
 

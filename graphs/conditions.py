@@ -104,10 +104,13 @@ def _switches_off(draft: Draft, parameter: str, value: Any) -> bool:
 def check_training(
     nodes: dict[str, Node], drafts: dict[str, Draft], dag: nx.DiGraph, faults: Faults
 ) -> None:
-    """Report a source with nothing to learn from, and channels that cannot be switched off."""
+    """Report learners with nothing to learn from, and channels that cannot be switched off."""
     learners = [node for node in nodes.values() if node.block.learns]
     if not learners:
         return
+    for learner in learners:
+        if learner.block.fit_needs_channel:
+            _require_channel_on(learner, drafts, dag, faults)
     for name, node in nodes.items():
         if isinstance(node.block, Source):
             with faults.at(drafts[name].name, f"'{learners[0].name}' learns, but in {name}: "):
@@ -121,3 +124,16 @@ def check_training(
             with faults.at(drafts[name].name, f"{name}: "):
                 given = nodes[first.node].outputs[first.output]
                 require_off_switch(node.block, given, node.outputs)
+
+
+def _require_channel_on(
+    learner: Node, drafts: dict[str, Draft], dag: nx.DiGraph, faults: Faults
+) -> None:
+    channels = [name for name in nx.ancestors(dag, learner.name) if _is_channel(drafts[name])]
+    if not any(name in condition for name in channels for condition in learner.conditions):
+        first = "Give it" if channels else "Put a channel before it, and give it"
+        faults.add(
+            drafts[learner.name].name,
+            f"'{learner.name}' learns from what a channel does, but no channel is on in its "
+            f"training. {first} train: {{{min(channels, default='channel')}: on}}.",
+        )

@@ -179,6 +179,8 @@ class AdaptedRecognizer(_Pretrained):
     The adapter is Fadeline's own. `pretrained_recognizer` names the papers of the models.
     """
 
+    fit_needs_channel = True
+
     effort: float = Field(
         1, gt=0, le=100, description="The factor on the steps of training, and so on its time."
     )

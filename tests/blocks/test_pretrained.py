@@ -15,6 +15,7 @@ from fadeline.blocks.codecs import OpusDecoder, OpusEncoder
 from fadeline.blocks.pretrained import AdaptedRecognizer, PretrainedRecognizer
 from fadeline.blocks.pretrained.weights import AdapterWeights
 from fadeline.blocks.pretrained.windows import windows
+from fadeline.graphs import load
 from fadeline.plugins import check_block
 
 WHISPER, WAV2VEC2 = "openai/whisper-tiny.en", "facebook/wav2vec2-base-960h"
@@ -244,6 +245,15 @@ def test_a_missing_extra_is_named_by_check(fadeline, monkeypatch):
     result = fadeline("check", "call")
     assert result.exit_code == 2
     assert "needs torch. In Fadeline's folder, run: pip install '.[neural]'" in result.stderr
+
+
+def test_an_adapter_with_no_channel_on_in_training_is_refused_by_check(monkeypatch):
+    monkeypatch.setattr(AdaptedRecognizer, "layout", lambda *_: {})
+    best = {"receiver": "best", "loss": 0.1}
+    for train in "{}", "{channel: off}", "{encoder.bitrate: 12000}":
+        with pytest.raises(BadInput, match=r"Give it train: \{channel: on\}"):
+            load("call", best | {"heard.train": train})
+    load("call", best | {"heard.train": "{channel: [on, off]}"})
 
 
 def test_a_saved_adapter_is_whole_and_for_its_own_model(small_ctc, tmp_path):
