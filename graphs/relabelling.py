@@ -4,7 +4,7 @@
 "decoded: gmm_p". A case of which all or most is left becomes "NAME with CHANGE".
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
@@ -56,11 +56,15 @@ class Relabelling:
             decided.add((node, key or "block"))
         nodes = {node for node, _ in old}
         changed = {k for k in decided if k[0] in nodes and _text(old, k) != _text(new, k)}
+        reset = Counter(node for node, _ in changed - new.keys())
         for node, key in changed:
             if (node, "block") not in new and node != "stop":
                 effect.changes[f"no {node}"].add("")
             elif _text(old, (node, "block")) != _text(new, (node, "block")):
                 effect.changes[node].add(_text(new, (node, "block")))
+            elif reset[node] > 1:
+                # A list of parameters that are back at their defaults would not say what ran.
+                effect.changes[f"{node} as set"].add("")
             else:
                 effect.changes[f"{node}.{key}"].add(_text(new, (node, key)))
         for node, key in own - changed:

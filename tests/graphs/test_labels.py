@@ -67,6 +67,12 @@ from fadeline.graphs import load
             "k",
             ["quantizer/vq.bits: 7"],
         ),
+        (
+            "long-codes",
+            {"code": "conv-256-192", "eb_n0_db": "1", "encoder": "{block: convolutional_code}"},
+            "code",
+            ["encoder as set and source.k: 192"],
+        ),
         ("block-codes", {"stop.passes": "1,2", "stop": "{passes: 3}"}, "stop.passes", ["1", "2"]),
     ],
 )
