@@ -2,6 +2,7 @@ import itertools
 import pickle
 import shutil
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -52,7 +53,8 @@ def test_manifest_gives_words_columns_and_sizes_and_keeps_dev_out_of_training(tm
     assert catalog.test[0].size == pytest.approx(0.3 / 30)
     assert block.process(catalog.test).words.sentences() == [["zwölf", "drei"]]
     assert not catalog.synthetic
-    assert Corpus(source=tmp_path / "manifest.csv").catalog() == catalog
+    of_the_file = Corpus(source=tmp_path / "manifest.csv").catalog()
+    assert of_the_file == replace(catalog, name=f"{catalog.name}/manifest.csv")
     development = Corpus(source=tmp_path, evaluate="dev").catalog()
     assert development.train == catalog.train
     assert speakers(development.test) == {"cy"}
