@@ -69,4 +69,5 @@ def _in_words(numerals: re.Match[str]) -> str:
 def _normalizer() -> Callable[[str], str]:
     from whisper_normalizer.english import EnglishTextNormalizer
 
-    return EnglishTextNormalizer()
+    # The package's own rules go beyond Whisper's, and give error rates that no paper shares.
+    return EnglishTextNormalizer(compat="whisper")
