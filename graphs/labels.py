@@ -1,6 +1,7 @@
 """Naming points by the labels of their axes."""
 
 import math
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -17,7 +18,7 @@ def select(axes: dict[str, list[str]], given: Mapping[str, Any] | str) -> dict[s
     A label that only one axis has may be given without its axis.
     """
     if isinstance(given, str):
-        parts = [part.partition("=") for part in given.split(",") if part.strip()]
+        parts = [part.partition("=") for part in _between_commas(given, axes) if part.strip()]
         given = {
             left.strip() if equals else _axis_of(left.strip(), axes): (right or left).strip()
             for left, equals, right in parts
@@ -33,6 +34,13 @@ def select(axes: dict[str, list[str]], given: Mapping[str, Any] | str) -> dict[s
 def one_point(axes: dict[str, list[str]], given: Mapping[str, Any] | str) -> dict[str, str]:
     """Return a label for every axis: the one that `select` gives, or else the axis's last."""
     return {axis: labels[-1] for axis, labels in axes.items()} | select(axes, given)
+
+
+def _between_commas(text: str, axes: dict[str, list[str]]) -> list[str]:
+    """Split the text at each comma that is not part of a label."""
+    whole = [label for labels in axes.values() for label in labels if "," in label]
+    pieces = [*map(re.escape, sorted(whole, key=len, reverse=True)), "[^,]"]
+    return re.findall(f"(?:{'|'.join(pieces)})+", text)
 
 
 def _axis_of(label: str, axes: dict[str, list[str]]) -> str:

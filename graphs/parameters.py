@@ -112,7 +112,10 @@ def _explain(
             remedy = "Write decimals with a point, as in 0.5: a comma separates values."
         return key, f"{owner} has no parameter '{name}'. {remedy}"
     value, remedy = given[key], ""
-    if isinstance(value, list) and not any(isinstance(part, int) for part in detail["loc"]):
+    if detail["type"] == "missing" and isinstance(detail["loc"][-1], int):
+        return key, f"{owner}.{name} is {show(value)}, which has too few values."
+    is_about_an_item = any(isinstance(part, int) for part in detail["loc"])
+    if isinstance(value, list) and not is_about_an_item and detail["type"] != "too_long":
         remedy = "To try several values, sweep them; in --set, leave out the brackets."
     if isinstance(value, Text):
         key = value

@@ -30,11 +30,19 @@ class MinSum(Block):
 
     Each check tells each of its bits the product of the others' signs, times their least size,
     times `factor`. A block whose checks do not all hold in the end is marked as failed. The output
-    is hard, since these sums are no true probabilities.
+    is hard, since these sums are no true probabilities. The rule is that of Chen, Dholakia,
+    Eleftheriou, Fossorier and Hu, "Reduced-complexity decoding of LDPC codes".
     """
 
-    iterations: int = Field(20, ge=1, le=1000, description="The most rounds over all checks.")
-    factor: float = Field(0.825, gt=0, le=1, description="Makes up for the minimum's excess.")
+    iterations: int = Field(
+        20, ge=1, le=1000, description="The most times that the decoder visits each check."
+    )
+    factor: float = Field(
+        0.825,
+        gt=0,
+        le=1,
+        description="The scale of each message, since the minimum overstates its size.",
+    )
     early_stop: bool = Field(True, description="Keep a block's bits once all its checks hold.")
 
     def layout(self, inputs: dict[str, Layout]) -> Layout:

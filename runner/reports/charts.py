@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from fadeline.blocks import BadInput
 from fadeline.blocks.errors import suggest
+from fadeline.graphs import Published
 from fadeline.graphs.labels import ALL, as_numbers, chosen_labels
 from fadeline.graphs.presentation import FigureDescription
 
@@ -35,6 +36,7 @@ class Chart:
     """The axes that change nothing in the figure, of which only one label is therefore shown."""
     panels: dict[Labels, dict[Labels, list[Mark]]]
     """The curves of each panel."""
+    published: list[Published]
 
     @property
     def marks(self) -> list[Mark]:
@@ -61,15 +63,18 @@ def chart(results: Results, wanted: FigureDescription) -> Chart:
         raise BadInput(f"it needs --by {wanted.by}.")
     axes = dict(results.axes) | ({by: [ALL]} if by and not wanted.by else {})
     for axis, labels in wanted.at.items():
-        if found := chosen_labels(axes[axis], labels):
-            axes[axis] = found
-        else:  # The run has other labels than the title was written for.
+        if not all(chosen_labels(axes[axis], [label]) for label in labels):
+            # The run lacks labels that the title was written for.
             wanted = wanted.model_copy(update={"title": None})
+        axes[axis] = chosen_labels(axes[axis], labels) or axes[axis]
     x_is_metric = wanted.x is not None and wanted.x not in axes
     ys = _rows(results, wanted.y, axes)
     xs = _rows(results, wanted.x, axes) if wanted.x and x_is_metric else {}
-    named = {wanted.x, wanted.along, *wanted.series, *wanted.panels}
-    alike = [a for a in axes if a not in named and axes[a][1:] and _is_alike(a, [ys, xs])]
+    tables = [t for t in results.record.published if t.metric == wanted.y]
+    tables = tables if wanted.published and not x_is_metric else []
+    needed = {wanted.x, wanted.along, *wanted.series, *wanted.panels}
+    needed |= {axis for table in tables for axis in table.axes}
+    alike = [a for a in axes if a not in needed and axes[a][1:] and _is_alike(a, [ys, xs])]
     first = next(iter(ys.values())).labels
     axes |= {axis: [first[axis]] for axis in alike}
     wanted = _completed(wanted, axes, results, x_is_metric)
@@ -89,7 +94,7 @@ def chart(results: Results, wanted: FigureDescription) -> Chart:
             panels[panel][curve].append(Mark(x, row))
     if not panels:
         raise BadInput("no point has a value for both x and y.")
-    return Chart(wanted, axes, alike, panels)
+    return Chart(wanted, axes, alike, panels, tables)
 
 
 def as_errors(row: Row) -> Row:

@@ -72,10 +72,8 @@ class _Plotter:
         self.texts = ChartTexts(results.record, self.chart)
         marks, wanted = self.chart.marks, self.wanted
         self.looks = self._looks(results)
-        tables = [t for t in self.record.published if t.metric == wanted.y and wanted.published]
         xs = [mark.x for mark in marks if isinstance(mark.x, Row)]
-        self.tables = [] if xs else tables
-        published = [y for table in self.tables for y in _published(table, marks)]
+        published = [y for table in self.chart.published for y in _published(table, marks)]
         self.y = MetricScale([mark.y for mark in marks], wanted.y_scale, wanted.y_limits, published)
         self.x: MetricScale | LabelScale
         if xs:
@@ -165,8 +163,7 @@ class _Plotter:
         for plot in plots[-across:]:
             plot.tick_params(labelbottom=True)
         (left, right), (bottom, top) = plots[0].get_xlim(), plots[0].get_ylim()
-        x, (y, _, high) = self._places(self.chart.marks)[0], self.y.bars(self._ys(self.chart.marks))
-        y = np.where(self.y.is_log & (y == 0), high, y)
+        x, y = self._places(self.chart.marks)[0], self.y.places(self._ys(self.chart.marks))
         if hidden := np.count_nonzero((x < left) | (x > right) | (y < bottom) | (y > top)):
             self._remark(f"Of its {len(x)} points, {hidden} lie outside the axes.")
         return height
@@ -202,7 +199,7 @@ class _Plotter:
         if self.x.is_log:
             x = np.where(x > 0, x, np.nan)
         if self.y.is_log:
-            if (none := y == 0).any():
+            if (none := self.y.places(self._ys(marks)) != y).any():
                 plot.plot(x[none], high[none], color=look["color"], **_NO_ERRORS)
                 self.keys["No errors: upper bound"] = _NO_ERRORS
             y = np.where(y > 0, y, np.nan)
@@ -210,7 +207,7 @@ class _Plotter:
         bars = {"fmt": "none", "ecolor": look["color"], "elinewidth": 0.6, "alpha": 0.6}
         plot.errorbar(x, y, y_errors, x_errors, capsize=1.5, capthick=0.6, **bars)
         plot.plot(x, y, label=self.texts.curve(name), zorder=3, **look)
-        for table in self.tables:
+        for table in self.chart.published:
             if not np.isnan(theirs := _published(table, marks)).all():
                 dots = _PUBLISHED if look["linestyle"] else _PUBLISHED | {"linestyle": ""}
                 plot.plot(x, theirs, **{**look, **dots})
@@ -219,7 +216,7 @@ class _Plotter:
 
     def _trade_offs(self, plot: Axes, marks: list[Mark]) -> None:
         """Ring the best trade-offs, and write the label of `along` beside each place."""
-        x, y = self._places(marks)[0], self.y.bars(self._ys(marks))[0]
+        x, y = self._places(marks)[0], self.y.places(self._ys(marks))
         if along := self.wanted.along:
             highest: dict[tuple[str, float], float] = {}
             for mark, *place in zip(marks, x, y, strict=True):
@@ -238,7 +235,7 @@ class _Plotter:
             self._remark("No trade-off is marked, as a metric does not say which way is better.")
             return
         front = best_trade_offs(marks, *signs)
-        plot.plot(self._places(front)[0], self.y.bars(self._ys(front))[0], color="black", **_RING)
+        plot.plot(self._places(front)[0], self.y.places(self._ys(front)), color="black", **_RING)
         self.keys["Best trade-offs"] = _RING
         self._remark("No other point beats a ringed one in both metrics, intervals aside.")
 

@@ -66,7 +66,7 @@ def page(results: Results, pictures: Pictures, probes: list[Probe]) -> str:
         nodes=chosen_nodes(results),
         probes=[probe for probe in probes if probe.labels == probes[0].labels],
         clips=clips(probes, record),
-        command=_command(record),
+        command=_command(record, probes),
         script=SCRIPT,
         script_digest=base64.b64encode(hashlib.sha256(SCRIPT.encode()).digest()).decode(),
     )
@@ -76,12 +76,13 @@ def _embed(content: bytes, kind: str) -> str:
     return f"data:{kind};base64,{base64.b64encode(content).decode()}"
 
 
-def _command(record: Record) -> str:
+def _command(record: Record, probes: list[Probe]) -> str:
     analysis, last = record.analysis, one_point(record.axes, {})
     point = {axis: label for axis, label in record.chosen.items() if label != last[axis]}
     options = [("--set", f"{name}={value}") for name, value in record.settings.items()]
     options += [("--seed", str(record.seed)), ("--baseline", describe(analysis.baseline))]
     options += [("--by", analysis.by or ""), *(("--pool", axis) for axis in analysis.pool)]
-    options += [("--point", describe(point)), ("--out", "repeated")]
+    drawn = next((probe.utterance for probe in probes if probe.labels == record.chosen), "")
+    options += [("--point", describe(point)), ("--utterance", drawn), ("--out", "repeated")]
     given = [word for option in options if option[1] for word in option]
     return shlex.join(["fadeline", "run", "graph.yaml", *given])

@@ -32,24 +32,30 @@ class MetricScale:
         positive = values[values > 0]
         is_wide = len(positive) > 0 and positive.max() >= _LOG_FROM * positive.min()
         allows_log = all(end is None or end > 0 for end in limits)
-        by_default = self.kind in ("rate", "errors") and is_wide and allows_log
+        self.counts_errors = self.kind in ("rate", "errors")
+        by_default = self.counts_errors and is_wide and allows_log
         self.is_log = scale == "log" if scale else by_default
-        shown = np.concatenate([np.where(values > 0, values, highs), more])
+        shown = np.concatenate([self.places(rows), more])
         shown = shown[shown > 0]
         self.is_log &= len(shown) > 0
         if self.is_log:
             least = shown.min()
             low = np.clip(lows[values > 0].min(initial=least), least / _LONGEST_BAR, least) / 1.15
             high = max(highs.max(), shown.max()) * 1.15
-            # An open end stays on its own side of the end that was given.
-            low, high = min(low, (limits[1] or math.inf) / 2), max(high, 2 * (limits[0] or 0))
-            self.limits = limits[0] or low, limits[1] or high
+            self.limits = _closed(limits, low, high)
 
     @staticmethod
     def bars(rows: list[Row]) -> np.ndarray:
         """Return the values and their bounds, (3, rows). A bound that is not known is the value."""
         bars = np.array([(row.value, row.low, row.high) for row in rows], float).T
         return np.where(np.isnan(bars), bars[0], bars)
+
+    def places(self, rows: list[Row]) -> np.ndarray:
+        """Return where the values are drawn. On a log scale, no errors lie at their upper bound."""
+        values, _, highs = self.bars(rows)
+        return (
+            np.where(values == 0, highs, values) if self.is_log and self.counts_errors else values
+        )
 
     def apply(self, plot: Axes, name: Literal["x", "y"]) -> None:
         """Set the scale and the limits, once the panel has its curves."""
@@ -99,7 +105,7 @@ class LabelScale:
             plot.set_xlim(-0.5, len(self.places) - 0.5)
             plot.grid(False, axis="x")
         elif self.limits != (None, None):
-            plot.set_xlim(*self.limits)
+            plot.set_xlim(_closed(self.limits, *plot.get_xlim()))
 
 
 def _set_scale(plot: Axes, name: Literal["x", "y"], is_log: bool, limits: Limits) -> None:
@@ -107,7 +113,7 @@ def _set_scale(plot: Axes, name: Literal["x", "y"], is_log: bool, limits: Limits
     if is_log:
         plot.set(**{f"{name}scale": "log"})
     if limits != (None, None):
-        plot.set(**{f"{name}lim": limits})
+        plot.set(**{f"{name}lim": _closed(limits, *axis.get_view_interval())})
     if is_log:
         low, high = axis.get_view_interval()
         steps = range(1, 10) if high < 4 * low else (1, 2, 5) if high < 300 * low else (1,)
@@ -117,6 +123,16 @@ def _set_scale(plot: Axes, name: Literal["x", "y"], is_log: bool, limits: Limits
             axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
         else:
             axis.set_major_formatter(FuncFormatter(lambda value, _: _power_of_ten(value)))
+
+
+def _closed(limits: Limits, low: float, high: float) -> tuple[float, float]:
+    """Fill the open ends with `low` and `high`, but keep each on its own side of the other."""
+    start, end = limits
+    if start is None:
+        start = low if end is None or low < end else end - (abs(end) / 2 or 1)
+    if end is None:
+        end = high if high > start else start + (abs(start) or 1)
+    return start, end
 
 
 def _power_of_ten(value: float) -> str:

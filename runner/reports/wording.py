@@ -9,6 +9,8 @@ from fadeline.graphs.labels import as_numbers
 from ..statistics.analysis import DIFFERENCE, Row
 from ..storage.record import Record
 
+MOST_FURTHER_DIGITS = 8
+
 
 class Names:
     """The text for each axis, label and metric: that of the graph's `labels`, or else the name."""
@@ -80,10 +82,25 @@ def milliseconds(seconds: float) -> str:
     return f"{1000 * seconds:,.{0 if seconds >= 0.01 else 1}f}\N{NO-BREAK SPACE}ms"
 
 
-def number(value: float | None, unit: str, sign: str = "") -> str:
-    """Format a value with the digits that the papers give."""
-    digits = {"%": ".2f", "dB": ".3f", "bit/s": ".0f", "ms": ".1f"}.get(unit, ".3g")
-    return "n/a" if value is None else format(value, sign + digits)
+def number(value: float | None, unit: str, sign: str = "", more_digits: int = 0) -> str:
+    """Format a value with the digits that the papers give, or with so many more."""
+    if value is None:
+        return "n/a"
+    decimals = {"%": 2, "dB": 3, "bit/s": 0, "ms": 1}.get(unit)
+    if decimals is None and not 999 < abs(value) < 1e7:
+        return f"{value:{sign}.{3 + more_digits}g}"
+    return f"{value:{sign}.{(decimals or 0) + more_digits}f}"
+
+
+def digits_to_tell_apart(pairs: list[tuple[float | None, float | None]], unit: str) -> int:
+    """Return how many more digits `number` needs, so that no two unequal values of a pair agree."""
+    unequal = [(a, b) for a, b in pairs if a is not None and b is not None and a != b]
+    for more in range(MOST_FURTHER_DIGITS):
+        if all(
+            float(number(a, unit, "", more)) != float(number(b, unit, "", more)) for a, b in unequal
+        ):
+            return more
+    return MOST_FURTHER_DIGITS
 
 
 def cell(row: Row | None) -> tuple[str, str]:

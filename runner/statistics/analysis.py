@@ -1,7 +1,7 @@
 """From counts to figures: for each point, pooled over points, split by a column, and paired."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from fadeline.blocks import BadInput
 from fadeline.blocks.errors import suggest
@@ -44,6 +44,12 @@ class Row:
         if self.kind != DIFFERENCE:
             return None
         return self.low is not None and self.high is not None and not self.low <= 0 <= self.high
+
+
+def negated(row: Row) -> Row:
+    """Return a difference as taken the other way round."""
+    value, high, low = (x and -x for x in (row.value, row.low, row.high))
+    return replace(row, value=value, low=low, high=high)
 
 
 def axes_of(record: Record) -> dict[str, list[str]]:

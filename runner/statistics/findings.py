@@ -2,13 +2,14 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from fadeline.graphs.labels import ALL, as_numbers, chosen_labels
+from fadeline.graphs.redrawing import StoredGraph
 
 from ..storage.progress import PointProgress
 from ..storage.record import Analysis, Record
-from .analysis import DIFFERENCE, Row, direction, rows_of_group
+from .analysis import DIFFERENCE, Row, direction, negated, rows_of_group
 from .samples import Utterances
 
 MOST_METRICS = 4
@@ -19,6 +20,8 @@ MOST_METRICS = 4
 class Span:
     """The lowest and the highest value of a metric, where no leader can be named."""
 
+    axes: dict[str, list[str]]
+    """The labels of each axis that count."""
     lowest: Row
     highest: Row
 
@@ -34,10 +37,15 @@ class Lead:
     """The labels of the other axes that count."""
     leader: Row
     runner_up: Row
+    level: list[str]
+    """The labels that have the leader's value, its own included."""
     gap: Row
     """The paired difference, which is positive if the leader is better."""
     has_equal_passes: bool
-    """If a stop rule gave the two different numbers of passes, the gap rests on fewer."""
+    """If a stop rule gave the two different numbers of passes, the gap rests on fewer.
+
+    It can then be negative.
+    """
     others_ahead: dict[str, int]
     """At how many of the pooled points each other label is the best."""
 
@@ -57,25 +65,49 @@ def findings_of(record: Record, points: list[PointProgress], rows: list[Row]) ->
         counts = all(row.labels[axis] in sets[axis] for axis in axes)
         if counts and row.value is not None and (by is None or row.labels[by] == ALL):
             own[row.metric].append(row)
-    metrics = [m for m in wanted.metrics or list(record.metrics)[:MOST_METRICS] if m in own]
-    between = wanted.between or _rivals(record, axes)
+    metrics = [m for m in wanted.metrics if m in own]
+    metrics = metrics or [m for m in record.metrics if m in own][:MOST_METRICS]
+    between = wanted.between or _rivals(record, points, axes)
     leads = {}
-    if between and len(axes[between]) > 1 and all(progress.passes for progress in points):
+    if between and _can_be_ranked(record, points, axes, between):
         comparison = _Comparison(record, points, axes, between)
         leads = {metric: comparison.lead(own[metric]) for metric in metrics}
     varying = [metric for metric in metrics if _varies(own[metric], between if leads else None)]
-    return [leads.get(metric) or _span(own[metric]) for metric in varying or metrics[:1]]
+    return [leads.get(metric) or _span(axes, own[metric]) for metric in varying or metrics[:1]]
 
 
-def _rivals(record: Record, axes: dict[str, list[str]]) -> str | None:
-    """Return the axis of the baseline, or else the last one that has several names."""
-    named = [axis for axis, labels in axes.items() if labels[1:] and not as_numbers(labels)]
-    return next(reversed([*named, *record.analysis.baseline]), None)
+def _rivals(record: Record, points: list[PointProgress], axes: dict[str, list[str]]) -> str | None:
+    """Return the axis of the baseline, or else the last one of names that can be ranked.
+
+    The graph's own axes come before those that `--set` has added.
+    """
+    if record.analysis.baseline:
+        return list(record.analysis.baseline)[-1]
+    named = [a for a in axes if not as_numbers(axes[a]) and _can_be_ranked(record, points, axes, a)]
+    sweep = StoredGraph(record.graph, record.axes, record.metrics).tree.get("sweep") or {}
+    return next(reversed([axis for axis in named if axis in sweep] or named), None)
 
 
-def _span(rows: list[Row]) -> Span:
+def _can_be_ranked(
+    record: Record, points: list[PointProgress], axes: dict[str, list[str]], between: str
+) -> bool:
+    """Tell whether the axis has several labels, which have all met the same test sets."""
+    if len(axes[between]) < 2 or not all(progress.passes for progress in points):
+        return False
+    for axis, labels in record.presentation.finding.at.items():
+        # The graph asks for one label here, so other labels are not pooled in its place.
+        if axis != between and len(labels) == 1 and len(axes[axis]) > 1:
+            return False
+    ids = {key: frozenset(source.ids) for key, source in record.sources.items()}
+    test_sets = defaultdict(set)
+    for progress in points:
+        test_sets[progress.point.labels[between]].add(ids[progress.point.source])
+    return len(set(map(frozenset, test_sets.values()))) == 1
+
+
+def _span(axes: dict[str, list[str]], rows: list[Row]) -> Span:
     ordered = sorted(rows, key=_value)
-    return Span(ordered[0], ordered[-1])
+    return Span(axes, ordered[0], ordered[-1])
 
 
 def _value(row: Row) -> float:
@@ -125,8 +157,7 @@ class _Comparison:
         best, second = leader.labels[self.between], runner_up.labels[self.between]
         gap = next(r for r in self._rows(best, second) if r.metric == f"{metric}.{DIFFERENCE}")
         if sign < 0:
-            value, high, low = (x and -x for x in (gap.value, gap.low, gap.high))
-            gap = replace(gap, value=value, low=low, high=high)
+            gap = negated(gap)
         winners: Counter[str] = Counter()
         for group in _by_other_axes(at_points, self.between):
             scores = {row.labels[self.between]: sign * _value(row) for row in group}
@@ -134,5 +165,6 @@ class _Comparison:
                 winners[max(scores, key=scores.__getitem__)] += 1
         ahead = dict(winners.most_common())
         ours, theirs = ([p.passes for p in self.groups[label]] for label in (best, second))
+        level = [row.labels[self.between] for row in pooled if row.value == leader.value]
         scope = self.between, self.compared, self.pooled
-        return Lead(*scope, leader, runner_up, gap, ours == theirs, ahead)
+        return Lead(*scope, leader, runner_up, level, gap, ours == theirs, ahead)

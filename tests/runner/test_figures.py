@@ -169,6 +169,35 @@ def test_a_title_is_left_out_where_the_run_lacks_the_labels_that_it_is_about(des
         assert run(path, {"loss": loss}, workers=1).figure("f").get_suptitle() == title
 
 
+def test_a_title_is_left_out_where_the_run_lacks_one_of_its_labels(desk):
+    path = desk.graph(SWEEP + "figures: {f: {y: mean, at: {case: [a, b]}, title: a against b}}")
+    assert run(path, {"case": "a,c"}, workers=1).figure("f").get_suptitle() == ""
+
+
+def test_on_a_log_scale_only_an_error_rate_of_zero_is_drawn_at_its_upper_bound(desk):
+    results = run(desk.graph(SWEEP), {"loss": "0,0.5,1"}, workers=1)
+    assert "No errors: upper bound" not in legend(results.figure(y="mean", y_scale="log"))
+    figure = results.figure(x="cost", y="lost", series="case", y_scale="log")
+    assert "No errors: upper bound" in legend(figure)
+    [bound] = {row["high"] for row in results if (row["metric"], row["loss"]) == ("lost", "0")}
+    assert bound in figure.axes[0].lines[-1].get_ydata()
+
+
+@pytest.mark.parametrize("scale", ["linear", "log"])
+@pytest.mark.parametrize("limits", [[500, None], [None, 0.001]])
+def test_a_limit_beyond_all_values_does_not_turn_an_axis_round(results, scale, limits):
+    keys = {"x_limits": limits, "y_limits": limits, "x_scale": scale, "y_scale": scale}
+    [plot] = results.figure(x="loss", y="mean", **keys).axes
+    for low, high in plot.get_xlim(), plot.get_ylim():
+        assert low < high and (low == limits[0] or high == limits[1])
+
+
+def test_published_figures_are_drawn_along_an_axis_that_changes_nothing_here(desk):
+    table = "{source: S, corpus: C, metric: lost, axes: [case, loss], values: {c: {0.5: 0.4}}}"
+    [plot] = run(desk.graph(f"{SWEEP}published: {table}"), workers=1).figure(y="lost").axes
+    assert any(0.4 in list(line.get_ydata()) for line in plot.lines)
+
+
 @pytest.mark.parametrize(
     ("section", "message"),
     [
@@ -180,6 +209,7 @@ def test_a_title_is_left_out_where_the_run_lacks_the_labels_that_it_is_about(des
         ("figures: {f: {y: mean, yscale: log}}", "y_scale"),
         ("figures: {f: {y: mean, y_limits: [2, 1]}}", "lower number"),
         ("figures: {f: {y: mean, y_limits: [0, 1], y_scale: log}}", "no place for zero"),
+        ("figures: {f: {y: mean, y_limits: [1]}}", "too few values"),
         ("figures: {f: {y: mean, size: [800, 600]}}", "40"),
         ("figures: {f: {y: mean, along: loss}}", "needs a metric as x"),
         ("figures: {y: mean}", "needs a name"),

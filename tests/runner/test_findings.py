@@ -1,6 +1,7 @@
 """The sentence with which the results open agrees with the results."""
 
 import json
+import re
 
 import pytest
 
@@ -66,3 +67,65 @@ def test_a_lead_over_fewer_passes_says_so_and_a_number_has_its_axis(desk):
     more = "sweep: {loss: [0.1, 0.5]}\nstop: {errors: 200}\nfinding: {between: loss}"
     [sentence] = findings(run(desk.graph(more), workers=1))
     assert "loss=0.1 leads" in sentence and "Over the passes that both ran" in sentence
+
+
+def test_an_axis_that_is_set_does_not_displace_the_graphs_own(desk):
+    settings = {"case": "good,poor", "back.flag": "yes,no"}
+    [lead] = run(desk.graph(RIVALS), settings, workers=1).findings
+    assert lead.between == "case"
+
+
+def test_different_test_sets_are_not_ranked(desk):
+    more = "sweep: {corpus: {small: {ramp.utterances: 6}, large: {loss: 0.5}}}"
+    [sentence] = findings(run(desk.graph(more), workers=1))
+    assert sentence.startswith("lost: from")
+
+
+def test_a_lead_that_the_shared_passes_reverse_says_so(desk):
+    more = """\
+sweep: {case: {a: {loss: 0.01}, b: {channel: {block: gilbert, loss: 0.01, burst: 8}}}}
+stop: {errors: 10, passes: 30}
+"""
+    reversals = 0
+    for seed in range(6):
+        results = run(desk.graph(more), seed=seed, workers=1)
+        [sentence], [lead] = findings(results), results.findings
+        assert "lead of -" not in sentence and "lead of 0 " not in sentence
+        assert ("order is reversed" in sentence) == (lead.gap.value < 0)
+        reversals += lead.gap.value < 0
+    assert reversals
+
+
+@pytest.mark.parametrize(
+    ("at", "opening"),
+    [
+        ("{loss: 0}", "lost, at loss=0: 0 at each point"),
+        ("{loss: 0, front.count: 2}", "lost, at loss=0 and front.count=2: 0 (95 %"),
+        ("{loss: [0, 0.2]}", "lost, at loss=0, 0.2: from 0 at"),
+    ],
+)
+def test_a_span_names_the_points_that_it_covers(desk, at, opening):
+    more = f"sweep: {{loss: [0, 0.2, 0.5], front.count: [1, 2]}}\nfinding: {{at: {at}}}"
+    [sentence] = findings(run(desk.graph(more), workers=1))
+    assert sentence.startswith(opening)
+
+
+def test_other_labels_are_not_pooled_in_place_of_the_one_that_the_finding_asks_for(desk):
+    path = desk.graph(RIVALS + "finding: {at: {front.count: 2}}")
+    [several], [one] = (findings(run(path, {"front.count": c}, workers=1)) for c in ("1,3", "3"))
+    assert several.startswith("lost: from")
+    assert one.startswith("lost, at front.count=3: good leads")
+
+
+def test_all_equals_are_named(desk):
+    more = "sweep: {case: {a: {}, b: {back.gain: 2}, c: {back.gain: 3}, d: {loss: 0.9}}}"
+    [sentence] = findings(run(desk.graph(more), workers=1))
+    assert "a, b and c are level" in sentence
+
+
+def test_values_that_differ_are_not_rounded_to_the_same_text(desk):
+    more = "+ cost: {block: toys.py:Cost, in: back}\nfinding: {metrics: cost}\n"
+    more += "sweep: {case: {a: {back.gain: 1000}, b: {back.gain: 1000.001}}}"
+    [sentence] = findings(run(desk.graph(more), workers=1))
+    leader, runner_up = re.search(r"with ([\d.]+).*against ([\d.]+)", sentence).groups()
+    assert float(leader) < float(runner_up)

@@ -305,3 +305,15 @@ def test_the_printed_graph_and_command_repeat_the_run(desk, fadeline, settings):
     assert Path("repeated/results.csv").read_text() == Path("out/results.csv").read_text()
     if "loss" in settings:
         assert "loss: 0.3" not in graph
+
+
+def test_the_printed_command_keeps_the_utterance_and_a_label_with_a_comma(desk, fadeline):
+    path = desk.graph('sweep: {case: {"a, plain": {}, b: {loss: 0.5}}}')
+    chosen = {"case": "a, plain"}
+    first = run(path, workers=1, out="out", baseline=chosen, point=chosen, utterances="7")
+    page = Path("out/report.html").read_text("utf-8")
+    command = html.unescape(re.search('(?s)<pre id="command">(.*?)</pre>', page)[1])
+    assert fadeline(*shlex.split(command)[1:], "--workers", 1).exit_code == 0
+    assert list(report("repeated")) == list(first)
+    drawn = (Path(folder, "figures/utterance.svg").read_text() for folder in ("out", "repeated"))
+    assert len(set(drawn)) == 1
