@@ -213,6 +213,9 @@ def test_format_1_still_opens(tmp_path):
         assert now == then
     with connect(tmp_path, write=False) as db:
         views = {probe.edge: probe.view for probe in Store(db).run(1)[1]}
+    edges = {node.node: node.activity.outputs for node in report(tmp_path).traces[0][1]}
+    assert "share of bits erased" in edges["channel"][""]
+    assert edges["decoder"][""]["share of frames erased"] == 0
     assert (views["channel"].lost.shape, views["decoder"].weights.shape) == ((20, 7), (20, 1))
     run("block-codes", {"code": "7-4", "snr_db": 2, "stop": "{passes: 1}"}, workers=1, out=tmp_path)
     assert as_csv(report(tmp_path, number=1)) == opened
