@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping
+from typing import Any
 
 from fadeline.graphs.document import show
 from fadeline.graphs.labels import as_numbers
@@ -73,8 +74,14 @@ def edge_metrics(figures: dict[str, float]) -> list[str]:
 
 def parameters(values: Mapping[str, object]) -> str:
     """List the parameters that have a value, as a graph would write them."""
-    texts = {name: show(value) for name, value in values.items() if value not in (None, [])}
-    return ", ".join(f"{name}: {text}" for name, text in texts.items())
+    return ", ".join(f"{name}: {show(value)}" for name, value in _given(dict(values)).items())
+
+
+def _given(value: Any) -> Any:
+    """Leave out, at any depth, the parameters that have no value."""
+    if isinstance(value, dict):
+        return {name: _given(item) for name, item in value.items() if item not in (None, [])}
+    return list(map(_given, value)) if isinstance(value, list) else value
 
 
 def milliseconds(seconds: float) -> str:
