@@ -34,7 +34,9 @@ def _test_set(source: SourceRecord, node: NodeRecord) -> str:
         size = f"{counted(source.words, 'word')} in {size}"
     if speakers := len(set(source.columns.get("speaker", [])) - {""}):
         size += f" by {counted(speakers, 'synthetic voice' if source.synthetic else 'speaker')}"
-        if (heard := source.heard_speakers) is not None:
+        if (heard := source.heard_speakers) is not None and speakers == 1:
+            size += f", who is {'also' if heard else 'not'} in the training split"
+        elif heard is not None:
             share = {speakers: "all", 0: "none"}.get(heard, str(heard))
             size += f", {share} of them in the training split"
     return f"Measured on {name}: {size}."
