@@ -12,7 +12,7 @@ from ...mixtures import Gaussians, Mixture, marginal
 from ...streams import JointGmm, Quantizer
 from ..allocation import cluster_budgets
 from ..axes import from_axes
-from .ellipsoids import BUDGET, count, largest, point_of, totals
+from .ellipsoids import BUDGET, count, largest, number_of, point_of, totals
 from .warping import unwarp
 
 EXPANSION = 0.4
@@ -53,6 +53,8 @@ class Cells(NamedTuple):
     """The means of the clusters, (m, d)."""
     axes: np.ndarray
     """The axes of the clusters as rows, narrowest first: (m, d, d)."""
+    inverses: np.ndarray
+    """The inverses of those matrices."""
     units: np.ndarray
     """The lattice's unit along each axis of the unit ball, (m, d)."""
     prices: np.ndarray
@@ -81,8 +83,12 @@ class Lattices(Quantizer):
         points = np.empty((len(indices), self.width))
         for first in range(0, len(points), _POINTS_AT_ONCE):
             rows = slice(first, first + _POINTS_AT_ONCE)
-            points[rows] = unwarp(_warped_points(indices[rows], self.cells), self.kind)
+            points[rows] = self.values(*_lattice_points(indices[rows], self.cells))
         return points
+
+    def values(self, clusters: np.ndarray, points: np.ndarray) -> np.ndarray:
+        """Return the code points that these clusters' lattice points stand for."""
+        return unwarp(_warped(clusters, points, self.cells), self.kind)
 
     def log_volumes(self, indices: np.ndarray, points: np.ndarray) -> np.ndarray:
         """Return −log of the code points' density, up to a constant: eq. 12 of Subramaniam et al.
@@ -139,6 +145,7 @@ def design(clusters: Clusters, bits: int, kind: str) -> Lattices:
         cells=Cells(
             means=means[used],
             axes=np.ascontiguousarray(radius * axes[used]),
+            inverses=np.linalg.inv(radius * axes[used]),
             units=np.sqrt(np.array(prices) / BUDGET),
             prices=np.array(prices),
             ways=np.array(ways),
@@ -162,16 +169,35 @@ def expand(point: np.ndarray, units: np.ndarray, along: np.ndarray) -> None:
 
 
 @numba.njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract"})
-def _warped_points(indices: np.ndarray, cells: Cells) -> np.ndarray:
-    means, axes, units, prices, ways, firsts = cells
-    d = means.shape[1]
-    points, point, along = np.empty((len(indices), d)), np.empty(d, np.int64), np.empty(d)
+def _warped(clusters: np.ndarray, points: np.ndarray, cells: Cells) -> np.ndarray:
+    y, along = np.empty(points.shape), np.empty(points.shape[1])
+    for n, c in enumerate(clusters):
+        expand(points[n], cells.units[c], along)
+        from_axes(along, cells.means, cells.axes, c, y, n)
+    return y
+
+
+@numba.njit(cache=True, nogil=True)
+def indices_of(clusters: np.ndarray, points: np.ndarray, cells: Cells) -> np.ndarray:
+    """Return the index of each cluster's lattice point."""
+    indices = np.empty_like(clusters)
+    for n, c in enumerate(clusters):
+        coset = points[n, 0] & 1
+        number = number_of(points[n], cells.prices[c], cells.ways[c, coset])
+        indices[n] = cells.firsts[2 * c + coset] + number
+    return indices
+
+
+@numba.njit(cache=True, nogil=True, error_model="numpy")
+def _lattice_points(indices: np.ndarray, cells: Cells) -> tuple[np.ndarray, np.ndarray]:
+    """Return the cluster and the lattice point of each index."""
+    firsts, prices, ways = cells.firsts, cells.prices, cells.ways
+    clusters, points = np.empty_like(indices), np.empty((len(indices), prices.shape[1]), np.int64)
     for n, index in enumerate(indices):
         part = -1
         for other in range(len(firsts)):
             part += firsts[other] <= index
         c, coset = part >> 1, part & 1
-        point_of(float(index - firsts[part]), coset, prices[c], ways[c, coset], point)
-        expand(point, units[c], along)
-        from_axes(along, means, axes, c, points, n)
-    return points
+        point_of(float(index - firsts[part]), coset, prices[c], ways[c, coset], points[n])
+        clusters[n] = c
+    return clusters, points

@@ -42,11 +42,29 @@ def error_roots(x: np.ndarray, kind: str) -> np.ndarray:
     if kind != "lsf":
         return np.tile(np.eye(d), (frames, 1, 1))
     x = ordered(x.astype(np.float64))
-    differences = np.diff(np.eye(d + 1), axis=0)
-    slopes = np.eye(d) + WARP_STRENGTH * (differences / _gaps(x).T[:, None]) @ differences.T
     # An LSF at the very edge of the band has no sensitivity, and R must be invertible.
     weights = np.maximum(sensitivities(x), 1e-3)
-    return np.sqrt(weights)[:, :, None] * np.linalg.inv(slopes)
+    return np.sqrt(weights)[:, :, None] * _inverse_slopes(WARP_STRENGTH / _gaps(x)).T
+
+
+@numba.njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract"})
+def _inverse_slopes(pulls: np.ndarray) -> np.ndarray:
+    """Return ∂x/∂y, (d, d, frames), given WARP_STRENGTH / gaps.
+
+    It is the inverse of ∂y/∂x, which is symmetric and tridiagonal: 1 + pulls[i] + pulls[i + 1] on
+    the diagonal, and −pulls[i] between rows i − 1 and i.
+    """
+    d, frames = len(pulls) - 1, pulls.shape[1]
+    pivots, inverse = 1 + pulls[:-1] + pulls[1:], np.empty((d, d, frames))
+    for i in range(1, d):
+        for f in range(frames):
+            pivots[i, f] -= pulls[i, f] ** 2 / pivots[i - 1, f]
+    for i in range(d - 1, -1, -1):
+        for j in range(d - 1, i - 1, -1):
+            for f in range(frames):
+                below = pulls[i + 1, f] * inverse[i + 1, j, f] if i + 1 < d else 0.0
+                inverse[i, j, f] = inverse[j, i, f] = ((i == j) + below) / pivots[i, f]
+    return inverse
 
 
 def _gaps(x: np.ndarray) -> np.ndarray:
