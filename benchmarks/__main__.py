@@ -1,4 +1,4 @@
-"""Time Fadeline beside its peers: `python -m benchmarks DATA [NAME]...`."""
+"""Time Fadeline beside its peers: `python -m benchmarks [--avx2] DATA [NAME]...`."""
 
 from importlib import import_module
 from pathlib import Path
@@ -7,7 +7,7 @@ import click
 from rich.console import Console
 from rich.table import Table
 
-from .measure import MissingPeer, one_thread
+from .measure import MissingPeer, hold_to_avx2, one_thread
 
 NAMES = sorted({path.stem for path in Path(__file__).parent.glob("[a-z]*.py")} - {"measure"})
 
@@ -15,9 +15,12 @@ NAMES = sorted({path.stem for path in Path(__file__).parent.glob("[a-z]*.py")} -
 @click.command()
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.argument("names", nargs=-1, type=click.Choice(NAMES))
-def main(data: Path, names: tuple[str, ...]) -> None:
+@click.option("--avx2", is_flag=True, help="Hold Numba, NumPy and OpenBLAS to AVX2.")
+def main(data: Path, names: tuple[str, ...], avx2: bool) -> None:
     """Run the benchmarks on the speech under DATA, the test data folder."""
     one_thread()
+    if avx2:
+        hold_to_avx2()
     table = Table("Job", "Fadeline", "Peer", "Ratio", "Target", "Agreement", box=None)
     for name in names or NAMES:
         try:

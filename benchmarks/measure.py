@@ -35,6 +35,16 @@ def one_thread() -> None:
         os.environ.pop(setting, None)
 
 
+def hold_to_avx2() -> None:
+    """Keep both sides from using AVX-512. Call it after `one_thread`, and before NumPy loads."""
+    os.environ.update(
+        NUMBA_CPU_NAME="haswell",
+        NUMBA_CPU_FEATURES="",
+        OPENBLAS_CORETYPE="Haswell",
+        NPY_DISABLE_CPU_FEATURES="X86_V4 AVX512_ICL AVX512_SPR",
+    )
+
+
 def program(name: str) -> str:
     """The path of a peer's executable."""
     if path := shutil.which(name):
