@@ -6,13 +6,11 @@ order before the next frame uses it. Equations are those of Subramaniam et al., 
 """
 
 import numpy as np
-from numba import njit, uint64
+from numba import njit
 
+from ..mathematics.lanes import LANES, exp, filled, greatest, load, max_of, store, sum_of
 from ..mathematics.lsf import put_in_order
 from .tables import Tables
-
-NEGLIGIBLE = -16.0
-"""The log ratio to the largest term below which a term is lost in a single-precision sum."""
 
 
 @njit(cache=True, nogil=True)
@@ -54,30 +52,30 @@ def mixture_recursion(
     volume times its channel likelihood.
     """
     centre, previous, means, white_means, current, log_weights, log_peaks = tables
-    d, m = len(centre), log_weights.shape[1]
-    mapped, shift = np.empty(d * m, np.float32), np.empty(d * m, np.float32)
-    log_beta, terms = np.empty(m, np.float32), np.empty(m, np.float32)
+    d = len(centre)
+    mapped, shift, no_shift = scratch(tables), scratch(tables), scratch(tables)
+    log_beta, terms = np.empty_like(log_weights[0]), np.empty_like(log_weights[0])
     estimate = np.empty(d)
     for n, t in enumerate(rows):
         # The marginal's tables ignore Y, so any finite row will do for it.
         case, y = (1, values[t]) if opens[n] else (0, values[t - 1])
-        apply_map(mapped, previous[case, d], previous[case], y, centre, m)
-        exponents(log_beta, log_weights[case], mapped)
+        apply_map(mapped, previous[case], y, centre, True)
+        exponents(log_beta, log_weights[case], mapped, no_shift)
         estimate[:] = 0
         if bounds[n] == bounds[n + 1]:
-            apply_map(mapped, means[case, d], means[case], y, centre, 0)
+            apply_map(mapped, means[case], y, centre, False)
             _, total = shares(log_beta)
             for j in range(d):
-                for i in range(m):
-                    estimate[j] += log_beta[i] * mapped[j * m + i]
+                for g in range(len(log_beta)):
+                    estimate[j] += sum_of(load(log_beta, g) * load(mapped, (g, j)))
         else:
-            apply_map(shift, white_means[case, d], white_means[case], y, centre, 0)
-            for i in range(m):
-                log_beta[i] += log_peaks[case, i]
+            apply_map(shift, white_means[case], y, centre, False)
+            for g in range(len(log_beta)):
+                store(log_beta, g, load(log_beta, g) + load(log_peaks, (case, g)))
             best, total = -np.inf, 0.0
             for e in range(bounds[n], bounds[n + 1]):
-                apply_map(mapped, shift, current[case], points[e], centre, m)
-                exponents(terms, log_beta, mapped)
+                apply_map(mapped, current[case], points[e], centre, True)
+                exponents(terms, log_beta, mapped, shift)
                 largest, density = shares(terms)
                 score = largest + np.log(density) + known[e]  # eq. 11
                 # The sums are kept relative to the best score so far, so that none underflows.
@@ -96,39 +94,43 @@ def mixture_recursion(
 
 
 @njit(inline="always")
-def apply_map(
-    out: np.ndarray, start: np.ndarray, table: np.ndarray, v: np.ndarray, centre: np.ndarray, m: int
-) -> None:
-    """Set out = start + (v - centre) @ table, where row k of the table opens with k m zeros."""
-    for p in range(len(out)):
-        out[p] = start[p]
-    for k in range(len(v)):
-        x = v[k] - centre[k]
-        # Unsigned places need no test for a negative index, which would stop vectorization.
-        for p in range(uint64(k * m), uint64(len(out))):
-            out[p] += x * table[k, p]
+def scratch(tables: Tables) -> np.ndarray:
+    """Return a vector of zeros for each cluster, (groups, d, LANES)."""
+    return np.zeros((tables.log_weights.shape[1], len(tables.centre), LANES), np.float32)
 
 
 @njit(inline="always")
-def exponents(out: np.ndarray, peaks: np.ndarray, white: np.ndarray) -> None:
-    """Write each cluster's log peak, less half the squared length of its whitened vector."""
-    m = len(out)
-    for i in range(m):
-        out[i] = peaks[i]
-    for first in range(0, len(white), m):
-        for i in range(m):
-            z = white[uint64(first + i)]
-            out[i] -= np.float32(0.5) * z * z
+def apply_map(
+    out: np.ndarray, table: np.ndarray, v: np.ndarray, centre: np.ndarray, is_triangular: bool
+) -> None:
+    """Set out = (v - centre, 1) @ table. A triangular table makes out_j from v_0 to v_j alone."""
+    for g in range(len(out)):
+        for j in range(len(v)):
+            total = load(table, (g, len(v), j))
+            for k in range(j + 1 if is_triangular else len(v)):
+                total += (v[k] - centre[k]) * load(table, (g, k, j))
+            store(out, (g, j), total)
+
+
+@njit(inline="always")
+def exponents(out: np.ndarray, peaks: np.ndarray, white: np.ndarray, shift: np.ndarray) -> None:
+    """Write each cluster's log peak, less half the squared length of its vector white + shift."""
+    for g in range(len(out)):
+        square = filled(0.0)
+        for j in range(white.shape[1]):
+            z = load(white, (g, j)) + load(shift, (g, j))
+            square += z * z
+        store(out, g, load(peaks, g) - 0.5 * square)
 
 
 @njit(inline="always")
 def shares(logs: np.ndarray) -> tuple[float, float]:
     """Turn logs into terms relative to the largest. Return the largest log and the terms' sum."""
-    largest, total = logs[0], 0.0
-    for i in range(len(logs)):
-        largest = max(largest, logs[i])
-    for i in range(len(logs)):
-        below = logs[i] - largest
-        logs[i] = np.exp(below) if below > NEGLIGIBLE else 0
-        total += logs[i]
-    return largest, total
+    tops, totals = load(logs, 0), filled(0.0)
+    for g in range(1, len(logs)):
+        tops = greatest(tops, load(logs, g))
+    largest = max_of(tops)
+    for g in range(len(logs)):
+        store(logs, g, exp(load(logs, g) - largest))
+        totals += load(logs, g)
+    return largest, float(sum_of(totals))

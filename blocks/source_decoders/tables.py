@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..mathematics.lanes import in_lanes, rows_of_lanes
 from ..mixtures import Conditional, conditional, marginal, whiteners
 from ..streams import JointGmm
 
@@ -13,8 +14,9 @@ class Tables(NamedTuple):
 
     The first axis is 0 for a frame with a predecessor, and 1 for a frame without.
 
-    A map is (2, d + 1, d m): the row vector (v - centre, 1) times it has component j of cluster i
-    at place j m + i. "Whitened" means that half the squared length is the Gaussian's exponent.
+    The clusters are in groups of 32, one in each lane, and spare lanes have no weight. A map is
+    (2, groups, d + 1, d, 32): the row vector (v - centre, 1) times a cluster's matrix gives its d
+    components. "Whitened" means that half the squared length is the Gaussian's exponent.
     """
 
     centre: np.ndarray
@@ -28,9 +30,9 @@ class Tables(NamedTuple):
     current: np.ndarray
     """The map from X to X - centre, whitened. Component j depends on X's first j + 1 alone."""
     log_weights: np.ndarray
-    """The values of log α_i f_i(Y) at Y = μ_i^Y, up to a constant: (2, m)."""
+    """The values of log α_i f_i(Y) at Y = μ_i^Y, up to a constant: (2, groups, 32)."""
     log_peaks: np.ndarray
-    """The values of log N_i(m_i, Σ_i) at X = m_i, up to a constant: (2, m)."""
+    """The values of log N_i(m_i, Σ_i) at X = m_i, up to a constant: (2, groups, 32)."""
 
 
 def tables_of(joint: JointGmm) -> Tables:
@@ -53,11 +55,15 @@ def tables_of(joint: JointGmm) -> Tables:
                 _map(density.slopes, at_centre),
                 -_map(white_x @ density.slopes, _times(white_x, at_centre - centre)),
                 _map(white_x, 0 * means),
-                log_weights + heeds_y * log_peaks_y,
-                log_peaks_x,
+                in_lanes(log_weights + heeds_y * log_peaks_y, padding=-np.inf),
+                in_lanes(log_peaks_x),
             )
         )
-    return Tables(centre, *(np.array(pair, np.float32) for pair in zip(*cases, strict=True)))
+    return Tables(centre, *(_stacked(pair) for pair in zip(*cases, strict=True)))
+
+
+def _stacked(pair: tuple[np.ndarray, ...]) -> np.ndarray:
+    return np.stack(pair, out=rows_of_lanes(2, *pair[0].shape[:-1], dtype=np.float32))
 
 
 def _times(matrices: np.ndarray, vectors: np.ndarray) -> np.ndarray:
@@ -65,5 +71,4 @@ def _times(matrices: np.ndarray, vectors: np.ndarray) -> np.ndarray:
 
 
 def _map(matrices: np.ndarray, shifts: np.ndarray) -> np.ndarray:
-    m, d = shifts.shape
-    return np.concatenate([matrices, shifts[:, :, None]], axis=2).T.reshape(d + 1, d * m)
+    return in_lanes(np.concatenate([matrices.mT, shifts[:, None]], axis=1))

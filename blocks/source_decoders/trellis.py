@@ -7,7 +7,8 @@ import numpy as np
 from numba import njit
 from numba.typed import List
 
-from .recursions import apply_map, exponents, shares
+from ..mathematics.lanes import load, store
+from .recursions import apply_map, exponents, scratch, shares
 from .tables import Tables
 
 PRUNING_PATHS = 4
@@ -77,27 +78,26 @@ def _transitions(
     There is a row for each Y in `before`, and a column for each X in `now`.
     """
     centre, previous, _, white_means, current, log_weights, log_peaks = tables
-    d, m, case = len(centre), log_weights.shape[1], int(fresh)
-    white_x = np.empty((len(now), d * m), np.float32)
-    shift, white = np.empty(d * m, np.float32), np.empty(d * m, np.float32)
-    log_beta, terms = np.empty(m, np.float32), np.empty(m, np.float32)
+    groups, case = log_weights.shape[1], int(fresh)
+    white, shift, no_shift = scratch(tables), scratch(tables), scratch(tables)
+    log_beta, terms = np.empty_like(log_weights[0]), np.empty_like(log_weights[0])
+    white_x = np.empty((len(now), *white.shape), np.float32)
     for j in range(len(now)):
-        apply_map(white_x[j], current[case, d], current[case], points[now[j]], centre, m)
+        apply_map(white_x[j], current[case], points[now[j]], centre, True)
     move, best = np.empty((len(before), len(now))), -np.inf
     for i in range(len(before)):
         y = points[before[i]]
-        apply_map(white, previous[case, d], previous[case], y, centre, m)
-        exponents(log_beta, log_weights[case], white)
-        for c in range(m):
-            terms[c] = log_beta[c]
+        apply_map(white, previous[case], y, centre, True)
+        exponents(log_beta, log_weights[case], white, no_shift)
+        for g in range(groups):
+            store(terms, g, load(log_beta, g))
         largest, total = shares(terms)
-        for c in range(m):
-            log_beta[c] += log_peaks[case, c] - largest - np.log(total)
-        apply_map(shift, white_means[case, d], white_means[case], y, centre, 0)
+        for g in range(groups):
+            peaks = load(log_peaks, (case, g)) - (largest + np.log(total))
+            store(log_beta, g, load(log_beta, g) + peaks)
+        apply_map(shift, white_means[case], y, centre, False)
         for j in range(len(now)):
-            for p in range(d * m):
-                white[p] = white_x[j, p] + shift[p]
-            exponents(terms, log_beta, white)
+            exponents(terms, log_beta, white_x[j], shift)
             largest, total = shares(terms)
             move[i, j] = largest + np.log(total) + known[now[j]]
             best = max(best, move[i, j])
