@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numba
 import numpy as np
 
+from ...mathematics.lanes import LANES, in_lanes
 from ...mathematics.spectra import spectral_distortion
 from ...mixtures import Gaussians
 from .ellipsoids import BUDGET, cost
@@ -26,7 +27,7 @@ A path that has spent nearly all of the radius on a few coordinates seldom ends 
 MOST_STEPS = 2000
 """The most steps of the search in one coset, once the frame has a point."""
 
-_FRAMES_AT_ONCE = 496  # their targets then fit the processor's cache
+_FRAMES_AT_ONCE = 1024  # bounds the memory
 
 # The state of the search at one coordinate. Totals cover that coordinate and the later ones.
 _LEVEL = np.dtype(
@@ -61,9 +62,8 @@ def encode(quantizer: Lattices, values: np.ndarray) -> np.ndarray:
     for first in range(0, len(values), _FRAMES_AT_ONCE):
         x = values[first : first + _FRAMES_AT_ONCE]
         y = warp(x, kind)
-        roots = np.moveaxis(error_roots(x, kind), 0, -1).astype(np.float32, order="C")
-        likeliest = np.argsort(-gaussians.log_terms(y).T)[:, :CLUSTERS].T.copy()
-        clusters, points, errors = _shortlist(y, roots, likeliest, cells)
+        likeliest = np.argsort(-gaussians.log_terms(y).T)[:, :CLUSTERS].copy()
+        clusters, points, errors = _shortlist(y, in_lanes(error_roots(x, kind)), likeliest, cells)
         if kind == "lsf":
             decoded = quantizer.values(clusters.ravel(), points.reshape(clusters.size, -1))
             errors = spectral_distortion(x, decoded.reshape(points.shape))
@@ -80,8 +80,11 @@ def _shortlist(y: np.ndarray, roots: np.ndarray, likeliest: np.ndarray, cells: C
         np.zeros((frames, SHORTLIST_SIZE, d), np.int64),
         np.full((frames, SHORTLIST_SIZE), np.inf),
     )
-    for clusters in likeliest:
-        _search(targets_of(y, roots, clusters, cells), clusters, cells, shortlist)
+    for group in range(len(roots)):
+        rows = slice(group * LANES, (group + 1) * LANES)
+        own = _Shortlist(shortlist.clusters[rows], shortlist.points[rows], shortlist.errors[rows])
+        for clusters in likeliest[rows].T:
+            _search(targets_of(y[rows], roots[group], clusters, cells), clusters, cells, own)
     return shortlist
 
 

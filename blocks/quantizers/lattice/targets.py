@@ -1,48 +1,48 @@
 """Where a frame lies in a cluster's lattice, and what a step away from there costs.
 
-Each of n frames has a cluster of its own. The frames go last in every array, in float32, so that
-one instruction serves many.
+The work is done for 32 frames at once, each with a cluster of its own. The frames are the lanes,
+which are the last axis of every array here. The shapes below leave that axis out.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numba
 import numpy as np
 
+from ...mathematics.lanes import LANES, filled, less, load, sqrt, store, where
 from .lattices import EXPANSION, Cells
 
 _NEWTON_STEPS = 5
-# A plain Python number would turn a kernel's float32 arithmetic into float64.
-_EXPANSION, _RIM, _ONE = np.float32([EXPANSION, 1 / (1 - EXPANSION), 1])
+_RIM = 1 / (1 - EXPANSION)  # the squared radius of the unit ball once it is expanded
 
-_kernel = numba.njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract"})
+_kernel = numba.njit(cache=True, nogil=True, fastmath={"contract"})
 
 
 class Targets(NamedTuple):
-    """The squared error of a cluster's points, for each of n frames.
+    """The squared error of a cluster's points, for each frame.
 
     A point at z along the cluster's axes has the error |(z − frame) @ effects|². For a lattice
     point u near the centre, that is about overload + |(u − centre) @ L √D|².
     """
 
     frames: np.ndarray
-    """The frame along the cluster's axes, (d, n)."""
+    """The frame along the cluster's axes, (d,)."""
     effects: np.ndarray
-    """The distortion that a step on each axis makes, as the rows of (d, d, n)."""
+    """The distortion that a step on each axis makes, as the rows of (d, d)."""
     centres: np.ndarray
-    """The spot in the ellipsoid nearest the frame, in lattice coordinates: (d, n)."""
+    """The spot in the ellipsoid nearest the frame, in lattice coordinates: (d,)."""
     overloads: np.ndarray
-    """The squared error of that spot, (n,)."""
+    """The squared error of that spot."""
     factors: np.ndarray
-    """D on the diagonal and L below it, (d, d, n). The diagonal of L is 1."""
+    """D on the diagonal and L below it, (d, d). The diagonal of L is 1."""
 
 
 @_kernel
 def targets_of(y: np.ndarray, roots: np.ndarray, clusters: np.ndarray, cells: Cells) -> Targets:
-    """Return the targets of warped frames, (n, d), whose `error_roots` are (d, d, n)."""
-    n, d = y.shape
-    frames, units = np.empty((d, n), np.float32), np.empty((d, n), np.float32)
-    axes, effects = np.empty_like(roots), np.empty_like(roots)
+    """Return the targets of at most 32 warped frames, (frames, d), given their `error_roots`."""
+    d = y.shape[1]
+    frames, units = np.zeros((d, LANES), np.float32), np.ones((d, LANES), np.float32)
+    axes, effects = np.zeros_like(roots), np.empty_like(roots)
     for f, c in enumerate(clusters):
         for k in range(d):
             along = 0.0
@@ -52,54 +52,50 @@ def targets_of(y: np.ndarray, roots: np.ndarray, clusters: np.ndarray, cells: Ce
             frames[k, f], units[k, f] = along, cells.units[c, k]
     for k in range(d):
         for j in range(d):
-            _dots(axes[k], roots[j], effects[k, j])
+            store(effects, (k, j), _dot(axes[k], roots[j]))
     spots = _project_inside(frames, effects)
-    misses, overloads = _effect_of(spots - frames, effects), np.empty(n, np.float32)
-    _dots(misses, misses, overloads)
+    misses, overloads = _effect_of(spots - frames, effects), np.empty(LANES, np.float32)
+    store(overloads, (), _dot(misses, misses))
     centres, steps = _linearize(spots, effects, units)
     return Targets(frames, effects, centres, overloads, _gram_schmidt(steps))
 
 
-@_kernel
-def _dots(a: np.ndarray, b: np.ndarray, products: np.ndarray) -> None:
-    """Write the dot product of each column of a with that of b."""
-    for f in range(len(products)):
-        products[f] = 0
+@numba.njit
+def _dot(a: np.ndarray, b: np.ndarray) -> Any:
+    total = filled(0.0)
     for j in range(len(a)):
-        for f in range(len(products)):
-            products[f] += a[j, f] * b[j, f]
-
-
-@_kernel
-def _effect_of(along: np.ndarray, effects: np.ndarray) -> np.ndarray:
-    """Return along @ effects for each frame, (d, n)."""
-    (d, n), total = along.shape, np.zeros_like(along)
-    for k in range(d):
-        for j in range(d):
-            for f in range(n):
-                total[j, f] += along[k, f] * effects[k, j, f]
+        total += load(a, j) * load(b, j)
     return total
 
 
 @_kernel
+def _effect_of(along: np.ndarray, effects: np.ndarray) -> np.ndarray:
+    """Return along @ effects."""
+    product = np.empty_like(along)
+    for j in range(len(along)):
+        total = filled(0.0)
+        for k in range(len(along)):
+            total += load(along, k) * load(effects, (k, j))
+        store(product, j, total)
+    return product
+
+
+@_kernel
 def _project_inside(frames: np.ndarray, effects: np.ndarray) -> np.ndarray:
-    """Return the spot in the ellipsoid nearest each frame, by Newton's method on a multiplier."""
-    d, n = frames.shape
-    weights, spots = np.empty_like(frames), np.empty_like(frames)
-    for k in range(d):
-        _dots(effects[k], effects[k], weights[k])
-    multipliers = np.zeros(n, np.float32)
+    """Return the spot in the ellipsoid nearest the frame, by Newton's method on a multiplier."""
+    weights, spots, multiplier = np.empty_like(frames), np.empty_like(frames), filled(0.0)
+    for k in range(len(frames)):
+        store(weights, k, _dot(effects[k], effects[k]))
     for _ in range(_NEWTON_STEPS):
-        squares, slopes = np.zeros(n, np.float32), np.zeros(n, np.float32)
-        for k in range(d):
-            for f in range(n):
-                shrinkage = _ONE / (weights[k, f] + multipliers[f])
-                spot = spots[k, f] = frames[k, f] * weights[k, f] * shrinkage
-                squares[f] += spot * spot
-                slopes[f] += spot * spot * shrinkage
-        for f in range(n):
-            if squares[f] > 1.001 * _RIM:
-                multipliers[f] += (np.sqrt(squares[f] / _RIM) - _ONE) * squares[f] / slopes[f]
+        square = slope = filled(0.0)
+        for k in range(len(frames)):
+            shrinkage = 1 / (load(weights, k) + multiplier)
+            spot = load(frames, k) * load(weights, k) * shrinkage
+            store(spots, k, spot)
+            square += spot * spot
+            slope += spot * spot * shrinkage
+        is_outside = less(1.001 * _RIM, square)
+        multiplier += where(is_outside, (sqrt(square / _RIM) - 1) * square / slope, 0)
     return spots
 
 
@@ -107,38 +103,31 @@ def _project_inside(frames: np.ndarray, effects: np.ndarray) -> np.ndarray:
 def _linearize(
     spots: np.ndarray, effects: np.ndarray, units: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Return the spots in lattice coordinates, and the effects of a lattice step from there.
+    """Return the spot in lattice coordinates, and the effects of a lattice step from there.
 
     The radial compander stretches every step, and most of all one along the radius.
     """
-    d, n = spots.shape
-    centres, steps, squares = np.empty_like(spots), np.empty_like(effects), np.empty(n, np.float32)
-    _dots(spots, spots, squares)
-    radial = _effect_of(spots, effects)
-    for k in range(d):
-        scales = units[k] * np.sqrt(_ONE + _EXPANSION * squares)
-        for f in range(n):
-            centres[k, f] = spots[k, f] / scales[f]
-        for j in range(d):
-            for f in range(n):
-                stretch = _EXPANSION * spots[k, f] * radial[j, f]
-                steps[k, j, f] = scales[f] * (effects[k, j, f] + stretch)
+    centres, steps = np.empty_like(spots), np.empty_like(effects)
+    gain, radial = sqrt(1 + EXPANSION * _dot(spots, spots)), _effect_of(spots, effects)
+    for k in range(len(spots)):
+        scale = gain * load(units, k)
+        store(centres, k, load(spots, k) / scale)
+        for j in range(len(spots)):
+            stretch = EXPANSION * load(spots, k) * load(radial, j)
+            store(steps, (k, j), scale * (load(effects, (k, j)) + stretch))
     return centres, steps
 
 
 @_kernel
 def _gram_schmidt(steps: np.ndarray) -> np.ndarray:
     """Return the factors of steps @ stepsᵀ = L D Lᵀ. The steps are left orthogonal."""
-    (d, _, n), factors = steps.shape, np.empty_like(steps)
+    d, factors = len(steps), np.empty_like(steps)
     for k in range(d):
-        step, square = steps[k], factors[k, k]
-        _dots(step, step, square)
+        square = _dot(steps[k], steps[k])
+        store(factors, (k, k), square)
         for i in range(k + 1, d):
-            later, share = steps[i], factors[i, k]
-            _dots(step, later, share)
-            for f in range(n):
-                share[f] /= square[f]
+            share = _dot(steps[k], steps[i]) / square
+            store(factors, (i, k), share)
             for j in range(d):
-                for f in range(n):
-                    later[j, f] -= share[f] * step[j, f]
+                store(steps, (i, j), load(steps, (i, j)) - share * load(steps, (k, j)))
     return factors
