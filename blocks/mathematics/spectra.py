@@ -1,10 +1,13 @@
 """Log spectral distortion between the all-pole spectra 1 / |A|² that LSFs describe."""
 
+from typing import Any
+
 import numba
 import numpy as np
 
 from ..errors import BadInput
 from ..streams import Features
+from .lanes import LANES, filled, in_lanes, load, store, sum_of
 from .lsf import ordered
 
 POINTS = 256
@@ -15,7 +18,7 @@ _FLOOR = np.float32(1e-12)  # added to |A|², so that coinciding LSFs leave rati
 
 
 def _grid(points: int) -> np.ndarray:
-    return (2 * np.cos((np.arange(points) + 0.5) * np.pi / points)).astype(np.float32)
+    return in_lanes(2 * np.cos((np.arange(points) + 0.5) * np.pi / points))
 
 
 _FINE, _COARSE = _grid(POINTS), _grid(64)
@@ -56,11 +59,11 @@ def spectral_distortion(reference: np.ndarray, test: np.ndarray) -> np.ndarray:
     squares = np.empty((len(test), candidates))
     few = max(1, _FRAMES_AT_ONCE // candidates)
     buffer = np.empty((few, candidates, POINTS), np.float32)
+    wanted, got = _zeros(reference), _zeros(test.reshape(-1, order)).reshape(-1, candidates, order)
     for first in range(0, len(test), few):
         rows = slice(first, first + few)
         ratios = buffer[: len(test[rows])]
-        wanted, got = _zeros(reference[rows]), _zeros(test[rows].reshape(-1, order))
-        _power_ratios(_FINE, wanted, got, ratios)
+        _power_ratios(_FINE, wanted[rows], got[rows], ratios)
         np.log(ratios, out=ratios)
         squares[rows] = np.einsum("frw,frw->fr", ratios, ratios)
     return 10 / np.log(10) * np.sqrt(squares / POINTS).reshape(test.shape[:-1])
@@ -89,56 +92,46 @@ def _zeros(lsf: np.ndarray) -> np.ndarray:
     return 2 * np.cos(ordered(lsf.astype(np.float32)))
 
 
-@numba.njit(cache=True, nogil=True, fastmath={"contract"}, inline="always")
-def _halves(grid: np.ndarray, zeros: np.ndarray, p: np.ndarray, q: np.ndarray) -> None:
-    """Write |P/2|² and |Q/2|², whose sum is |A|². The grid and the zeros are 2 cos ω."""
-    order, two, quarter = len(zeros), np.float32(2), np.float32(0.25)
-    for w in range(len(grid)):
-        p[w] = q[w] = 1
-    for i in range(0, order - 1, 2):
-        of_p, of_q = zeros[i], zeros[i + 1]
-        for w in range(len(grid)):
-            p[w] *= grid[w] - of_p
-            q[w] *= grid[w] - of_q
-    last = zeros[order - 1]
-    for w in range(len(grid)):
-        x = grid[w]
-        p[w] *= quarter * p[w] * ((x - last) * (x - last) if order % 2 else two + x)
-        q[w] *= quarter * q[w] * ((two - x) * (two + x) if order % 2 else two - x)
+@numba.njit(inline="always")
+def _halves(x: Any, zeros: np.ndarray) -> tuple[Any, Any]:
+    """Return |P/2|² and |Q/2|², whose sum is |A|². The lanes of x and the zeros are 2 cos ω."""
+    p = q = filled(0.5)
+    for i in range(len(zeros) // 2):
+        p *= x - zeros[2 * i]
+        q *= x - zeros[2 * i + 1]
+    if len(zeros) % 2:
+        p *= x - zeros[-1]
+        return p * p, q * q * (2 - x) * (2 + x)
+    return p * p * (2 + x), q * q * (2 - x)
 
 
-@numba.njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract"})
+@numba.njit(cache=True, nogil=True)
 def _power_ratios(
     grid: np.ndarray, reference: np.ndarray, test: np.ndarray, ratios: np.ndarray
 ) -> None:
-    frames, candidates, points = ratios.shape
-    p, q, wanted = np.empty_like(grid), np.empty_like(grid), np.empty_like(grid)
+    frames, candidates, _ = test.shape
+    rows = ratios.reshape(frames, candidates, len(grid), LANES)
     for f in range(frames):
-        _halves(grid, reference[f], p, q)
-        for w in range(points):
-            wanted[w] = p[w] + q[w] + _FLOOR
-        for r in range(candidates):
-            _halves(grid, test[f * candidates + r], p, q)
-            for w in range(points):
-                ratios[f, r, w] = (p[w] + q[w] + _FLOOR) / wanted[w]
+        for g in range(len(grid)):
+            p, q = _halves(load(grid, g), reference[f])
+            wanted = p + q + _FLOOR
+            for r in range(candidates):
+                p, q = _halves(load(grid, g), test[f, r])
+                store(rows, (f, r, g), (p + q + _FLOOR) / wanted)
 
 
-@numba.njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract"})
+@numba.njit(cache=True, nogil=True)
 def _squared_slopes(grid: np.ndarray, zeros: np.ndarray) -> np.ndarray:
     """Return the mean over the grid of (∂ ln |A|² / ∂ zero)²."""
-    slopes = np.empty_like(zeros)
-    p, q = np.empty_like(grid), np.empty_like(grid)
+    slopes = np.zeros_like(zeros)
     for f in range(len(zeros)):
-        _halves(grid, zeros[f], p, q)
-        for w in range(len(grid)):
-            power = p[w] + q[w] + _FLOOR
-            p[w], q[w] = p[w] / power, q[w] / power
-        for i, zero in enumerate(zeros[f]):
-            share, total = q if i % 2 else p, np.float32(0)
-            for w in range(len(grid)):
-                away = grid[w] - zero
-                total += share[w] * share[w] / (away * away + _FLOOR)
-            slopes[f, i] = 4 * total / len(grid)
+        for g in range(len(grid)):
+            x = load(grid, g)
+            p, q = _halves(x, zeros[f])
+            p, q = p / (p + q + _FLOOR), q / (p + q + _FLOOR)
+            for i in range(zeros.shape[1]):
+                share, away = q if i % 2 else p, x - zeros[f, i]
+                slopes[f, i] += 4 * sum_of(share * share / (away * away + _FLOOR)) / grid.size
     return slopes
 
 

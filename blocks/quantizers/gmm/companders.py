@@ -5,19 +5,18 @@ bit-scalability and learning". Equations are those of Subramaniam, Gardner and R
 """
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from statistics import NormalDist
 
 import numba
 import numpy as np
 
 from ...clock import untimed
-from ...mixtures import marginal
+from ...mixtures import Gaussians, Mixture, marginal
 from ...streams import JointGmm, Quantizer
 from ..allocation import cluster_budgets, cluster_shares, whole_levels
 from ..axes import from_axes
-
-_POINTS_AT_ONCE = 512  # their terms then fit the processor's cache
+from ..volumes import log_volumes
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -38,8 +37,8 @@ class Companders(Quantizer):
     """The number of cells along each axis, (m, d)."""
     tables: np.ndarray
     """The cells' points and their edges in turn, then inf: (d, 2 × most levels − 1, m)."""
-    density: np.ndarray
-    """The map from the pairwise products of 1, X1 ... Xd to the log of each term in eq. 13."""
+    density: Mixture
+    """The density of the code points, eq. 13 and 20. Cluster i's own is N(μ_i, 3 C_i)."""
 
     def points(self, indices: np.ndarray) -> np.ndarray:
         """Return the code points, (indices, width). As LSFs they may be out of order."""
@@ -48,14 +47,11 @@ class Companders(Quantizer):
 
     def log_volumes(self, indices: np.ndarray, points: np.ndarray) -> np.ndarray:
         """Return −log Λ(X), up to a constant (eq. 12 and 13)."""
-        volumes = np.empty(len(points))
-        for first in range(0, len(points), _POINTS_AT_ONCE):
-            rows = slice(first, first + _POINTS_AT_ONCE)
-            terms = self.density @ _products(np.array(points[rows].T, np.float64, order="C"))
-            top = terms.max(axis=0)
-            terms -= top
-            volumes[rows] = -top - np.log(np.exp(terms.astype(np.float32)).sum(axis=0))
-        return volumes
+        return log_volumes(self._gaussians, points)
+
+    @cached_property
+    def _gaussians(self) -> Gaussians:
+        return Gaussians(self.density)
 
 
 def compander_table(levels: int) -> np.ndarray:
@@ -109,36 +105,8 @@ def design(source: JointGmm, bits: int, kind: str) -> Companders:
         axes=np.ascontiguousarray(vectors[used].mT),
         levels=levels,
         tables=tables,
-        density=_point_density(shares[used], means[used], covariances[used]),
+        density=Mixture(shares[used] / shares[used].sum(), means[used], 3 * covariances[used]),
     )
-
-
-def _point_density(shares: np.ndarray, means: np.ndarray, covariances: np.ndarray) -> np.ndarray:
-    """Return the log of each term of eq. 20 as a quadratic form in 1, X. Λ_i is N(μ_i, 3 C_i)."""
-    m, d = means.shape
-    centring = np.concatenate([-means[:, :, None], np.broadcast_to(np.eye(d), (m, d, d))], axis=2)
-    forms = -centring.mT @ np.linalg.solve(3 * covariances, centring) / 2
-    forms[:, 0, 0] += np.log(shares) - np.linalg.slogdet(covariances)[1] / 2
-    i, j = np.triu_indices(d + 1)
-    return forms[:, i, j] * np.where(i == j, 1, 2)
-
-
-@numba.njit(cache=True, nogil=True)
-def _products(x: np.ndarray) -> np.ndarray:
-    """Return the upper triangle of the outer product of 1, X with itself, for each column of x."""
-    d, count = x.shape
-    products = np.empty(((d + 1) * (d + 2) // 2, count))
-    for n in range(count):
-        products[0, n] = 1
-    row = d + 1
-    for i in range(d):
-        for n in range(count):
-            products[1 + i, n] = x[i, n]
-        for j in range(i, d):
-            for n in range(count):
-                products[row, n] = x[i, n] * x[j, n]
-            row += 1
-    return products
 
 
 @numba.njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract"})

@@ -3,6 +3,7 @@
 import numba
 import numpy as np
 
+from ...mathematics.lanes import LANES, filled, in_lanes, less, load, store, where
 from ...mathematics.spectra import sensitivities, spectral_distortion
 from .companders import Companders
 
@@ -17,79 +18,91 @@ def encode(quantizer: Companders, values: np.ndarray, margin: float = MARGIN) ->
     indices = np.empty(len(values), np.int64)
     for first in range(0, len(values), _FRAMES_AT_ONCE):
         rows = slice(first, first + _FRAMES_AT_ONCE)
-        x = np.array(values[rows], np.float64)
+        x = np.array(values[rows], np.float32)
         if quantizer.kind == "lsf":
             indices[rows] = _least_distortion(quantizer, x, margin)
         else:
-            candidates, errors = _cluster_candidates(quantizer, x, np.ones_like(x))
-            indices[rows] = candidates[np.arange(len(x)), errors.argmin(axis=1)]
+            shortlists, _ = _shortlists(quantizer, x, np.ones_like(x), margin=1.0)
+            indices[rows] = shortlists[:, 0]
     return indices
 
 
 def _least_distortion(quantizer: Companders, lsf: np.ndarray, margin: float) -> np.ndarray:
-    candidates, errors = _cluster_candidates(quantizer, lsf, sensitivities(lsf).astype(np.float64))
-    best = candidates[np.arange(len(lsf)), errors.argmin(axis=1)]
-    close = errors <= margin * errors.min(axis=1, keepdims=True)
-    counts = close.sum(axis=1)
+    shortlists, counts = _shortlists(quantizer, lsf, sensitivities(lsf), margin)
+    best = shortlists[:, 0].copy()
     for count in np.unique(counts[counts > 1]):
         rows = np.flatnonzero(counts == count)
-        shortlist = candidates[rows][close[rows]]
-        points = quantizer.points(shortlist).reshape(len(rows), count, -1)
-        winners = spectral_distortion(lsf[rows], points).argmin(axis=1)
-        best[rows] = shortlist[count * np.arange(len(rows)) + winners]
+        points = quantizer.points(shortlists[rows, :count].ravel()).reshape(len(rows), count, -1)
+        best[rows] = shortlists[rows, spectral_distortion(lsf[rows], points).argmin(axis=1)]
     return best
 
 
-def _cluster_candidates(
-    q: Companders, x: np.ndarray, weights: np.ndarray
+def _shortlists(
+    q: Companders, x: np.ndarray, weights: np.ndarray, margin: float
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Return each cluster's index for each frame, and its weighted squared error: (frames, m)."""
-    strides = np.cumprod(q.levels, axis=1) / q.levels
-    centres = np.einsum("ckj,cj->ck", q.axes, q.means)
-    # Clusters go last, so that one instruction serves several.
-    axes, centres, strides = (np.moveaxis(a, 0, -1).copy() for a in (q.axes, centres, strides))
-    within, errors = _quantize(x, weights, axes, centres, strides, q.tables, q.levels.max(axis=0))
-    return q.firsts + within.astype(np.int64), errors
+    """Return the indices whose weighted squared error is within the margin of a frame's least.
+
+    Frame f's are the first counts[f] in row f of the shortlists, (frames, m).
+    """
+    tables = in_lanes(np.moveaxis(q.tables, -1, 0), padding=np.inf)
+    grids = in_lanes(q.means), in_lanes(q.axes), tables, q.levels.max(axis=0)
+    return _search(x, weights, margin, grids, q.firsts, np.cumprod(q.levels, axis=1) // q.levels)
 
 
-@numba.njit(cache=True, nogil=True, fastmath={"contract"})
+@numba.njit(cache=True, nogil=True)
+def _search(
+    x: np.ndarray,
+    weights: np.ndarray,
+    margin: float,
+    grids: tuple[np.ndarray, ...],
+    firsts: np.ndarray,
+    strides: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray]:
+    (m, d), groups = strides.shape, len(grids[0])
+    shortlists, counts = np.empty((len(x), m), np.int64), np.zeros(len(x), np.int64)
+    cells, errors = np.empty((groups, d, LANES), np.float32), np.empty((groups, LANES), np.float32)
+    misses, of_cluster = np.empty((d, LANES), np.float32), errors.reshape(-1)[:m]
+    for f in range(len(x)):
+        _quantize(x[f], weights[f], grids, misses, cells, errors)
+        bound = margin * of_cluster.min()
+        for c in range(m):
+            # An error that overflowed to NaN passes too, so that no shortlist is empty.
+            if not of_cluster[c] > bound:
+                index = firsts[c]
+                for k in range(d):
+                    index += int(cells[c // LANES, k, c % LANES]) * strides[c, k]
+                shortlists[f, counts[f]] = index
+                counts[f] += 1
+    return shortlists, counts
+
+
+@numba.njit(inline="always")
 def _quantize(
     x: np.ndarray,
     weights: np.ndarray,
-    axes: np.ndarray,
-    centres: np.ndarray,
-    strides: np.ndarray,
-    tables: np.ndarray,
-    most_levels: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray]:
-    d, m = centres.shape
-    within, errors = np.zeros((len(x), m)), np.zeros((len(x), m))
-    along, cells, miss = np.empty(m), np.empty(m), np.empty(m)
-    misses = np.empty((d, m))  # along the axes; `miss` is along one feature
-    for f in range(len(x)):
-        for k in range(d):
-            for c in range(m):
-                along[c] = -centres[k, c]
-            for j in range(d):
-                value = x[f, j]
-                for c in range(m):
-                    along[c] += axes[k, j, c] * value
-            for c in range(m):
-                cells[c] = 0
-            for cell in range(1, most_levels[k]):
-                edges = tables[k, 2 * cell - 1]
-                for c in range(m):
-                    cells[c] += 1.0 if along[c] > edges[c] else 0.0
-            for c in range(m):
-                within[f, c] += cells[c] * strides[k, c]
-                misses[k, c] = tables[k, np.uint32(2 * cells[c]), c] - along[c]
-        for j in range(d):
-            for c in range(m):
-                miss[c] = 0
-            for k in range(d):
-                for c in range(m):
-                    miss[c] += axes[k, j, c] * misses[k, c]
-            weight = weights[f, j]
-            for c in range(m):
-                errors[f, c] += weight * miss[c] * miss[c]
-    return within, errors
+    grids: tuple[np.ndarray, ...],
+    misses: np.ndarray,
+    cells: np.ndarray,
+    errors: np.ndarray,
+) -> None:
+    """Write one frame's cells and weighted squared error, with a cluster in each lane."""
+    means, axes, tables, most_levels = grids
+    for g in range(len(means)):
+        for k in range(len(x)):
+            along = filled(0.0)
+            for j in range(len(x)):
+                along += load(axes, (g, k, j)) * (x[j] - load(means, (g, j)))
+            cell, point = filled(0.0), load(tables, (g, k, 0))
+            for level in range(1, most_levels[k]):
+                is_past = less(load(tables, (g, k, 2 * level - 1)), along)
+                cell = where(is_past, level, cell)
+                point = where(is_past, load(tables, (g, k, 2 * level)), point)
+            store(cells, (g, k), cell)
+            store(misses, k, point - along)
+        error = filled(0.0)
+        for j in range(len(x)):
+            miss = filled(0.0)
+            for k in range(len(x)):
+                miss += load(axes, (g, k, j)) * load(misses, k)
+            error += weights[j] * miss * miss
+        store(errors, g, error)

@@ -1,7 +1,7 @@
 """A quantizer with no codebook: a lattice in an ellipsoid for each cluster of a mixture."""
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numba
@@ -12,6 +12,7 @@ from ...mixtures import Gaussians, Mixture, marginal
 from ...streams import JointGmm, Quantizer
 from ..allocation import cluster_budgets
 from ..axes import from_axes
+from ..volumes import log_volumes
 from .ellipsoids import BUDGET, count, largest, number_of, point_of, totals
 from .warping import unwarp
 
@@ -95,16 +96,12 @@ class Lattices(Quantizer):
 
         That density is taken from the decoders' own mixture, so that its faults partly cancel.
         """
+        return log_volumes(self._density, points)
+
+    @cached_property
+    def _density(self) -> Gaussians:
         weights, means, covariances = marginal(self.source)
-        gaussians = Gaussians(Mixture(weights, means, WIDENING * covariances))
-        volumes = np.empty(len(points))
-        for first in range(0, len(points), _POINTS_AT_ONCE):
-            rows = slice(first, first + _POINTS_AT_ONCE)
-            terms = gaussians.log_terms(points[rows])
-            top = terms.max(axis=0)
-            total = np.exp(np.maximum(terms - top, -40)).sum(axis=0)
-            volumes[rows] = -top - np.log(total)
-        return volumes
+        return Gaussians(Mixture(weights, means, WIDENING * covariances))
 
 
 @lru_cache(maxsize=16)
