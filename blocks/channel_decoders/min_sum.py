@@ -56,9 +56,9 @@ class MinSum(Block):
         """Return the messages, (blocks, k), and a flag for each block that failed."""
         # A bit's sum has its input and a message from each of its checks, so it fits int16.
         limit = np.iinfo(np.int16).max // (int(np.bincount(code.columns).max()) + 1)
-        factor = np.uint16(min(round(self.factor * 65536), 65535)).view(np.int16)
+        factor = np.full((1, LANES), min(round(self.factor * 65536), 65535)).astype(np.int16)
         sent, widest = code.sent(k), int(np.diff(code.bounds).max())
-        scratch = [rows_of_lanes(n) for n in (len(sent), code.n, len(code.columns), widest, k)]
+        scratch = [rows_of_lanes(n) for n in (len(sent), code.n, len(code.columns), widest)]
         messages, failed = np.empty((len(llrs), k), np.uint8), np.empty(len(llrs), bool)
         checks, places = (code.bounds, code.columns), (sent, code.message_places[:k])
         rounds = self.iterations, self.early_stop
@@ -70,7 +70,7 @@ class MinSum(Block):
 def _decode(
     llrs: np.ndarray,
     limit: int,
-    factor: np.int16,
+    factor: np.ndarray,
     iterations: int,
     early_stop: bool,
     bounds: np.ndarray,
@@ -81,11 +81,11 @@ def _decode(
     sums: np.ndarray,
     told: np.ndarray,
     others: np.ndarray,
-    kept: np.ndarray,
     messages: np.ndarray,
     failed: np.ndarray,
 ) -> None:
     rows = np.zeros((LANES, llrs.shape[1]), np.int16)
+    kept = np.zeros(len(message_places), np.uint32)  # Each holds a message bit of every lane.
     for first in range(0, len(llrs), LANES):
         count = min(LANES, len(llrs) - first)
         quantize(llrs[first : first + count], limit / 16, limit, rows, inputs)
@@ -100,7 +100,8 @@ def _decode(
             _update(bounds, columns, limit, factor, sums, told, others)
             if early_stop or iteration == iterations - 1:
                 for i in range(len(kept)):
-                    store(kept, i, where(open_lanes, load(sums, message_places[i]), load(kept, i)))
+                    ones = less(load(sums, message_places[i]), 0)
+                    kept[i] = ones & open_lanes | kept[i] & ~open_lanes
                 open_lanes &= _unsolved(bounds, columns, sums)
                 if not open_lanes:
                     break
@@ -108,7 +109,7 @@ def _decode(
             failed[first + lane] = open_lanes >> lane & 1
             message = messages[first + lane]
             for i in range(len(kept)):
-                message[i] = kept[i, lane] < 0
+                message[i] = kept[i] & np.uint32(1 << lane) != 0
 
 
 @numba.njit(cache=True, nogil=True)
@@ -116,7 +117,7 @@ def _update(
     bounds: np.ndarray,
     columns: np.ndarray,
     limit: int,
-    factor: np.int16,
+    factor: np.ndarray,
     sums: np.ndarray,
     told: np.ndarray,
     others: np.ndarray,
@@ -131,11 +132,13 @@ def _update(
             magnitude = times_sign(value, value)
             second = least(second, greatest(smallest, magnitude))
             smallest, signs = least(smallest, magnitude), signs ^ value
-        usual, to_weakest = scaled(smallest, filled(factor)), scaled(second, filled(factor))
+        usual, to_weakest = scaled(smallest, load(factor, 0)), scaled(second, load(factor, 0))
         for i in range(size):
             value = load(others, i)
             is_stronger = less(smallest, times_sign(value, value))
-            message = times_sign(where(is_stronger, usual, to_weakest), signs ^ value)
+            # Given a plain choice between two products, LLVM multiplies again for every bit.
+            strength = greatest(usual, where(is_stronger, 0, to_weakest))
+            message = times_sign(strength, signs ^ value)
             store(told, start + i, message)
             store(sums, columns[np.uint64(start + i)], value + message)
 

@@ -3,8 +3,6 @@
 import numba
 import numpy as np
 
-from ..mathematics.lanes import LANES
-
 
 @numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 def quantize(llrs: np.ndarray, mean: float, limit: int, rows: np.ndarray, out: np.ndarray) -> None:
@@ -21,6 +19,10 @@ def quantize(llrs: np.ndarray, mean: float, limit: int, rows: np.ndarray, out: n
         scale = np.float32(mean * n) / max(total, np.float32(1e-25))
         for i in range(n):
             rows[lane, i] = np.int32(np.rint(min(max(llrs[lane, i] * scale, -top), top)))
-    for i in range(n):
-        for lane in range(LANES):
-            out[i, lane] = rows[lane, i]
+    # Five perfect shuffles of 2⁵ rows transpose them, and a shuffle vectorizes.
+    source, target = rows.reshape(-1), out.reshape(-1)
+    for _ in range(5):
+        low, high = source[: len(source) // 2], source[len(source) // 2 :]
+        for i in range(len(low)):
+            target[2 * i], target[2 * i + 1] = low[i], high[i]
+        source, target = target, source
