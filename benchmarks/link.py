@@ -9,7 +9,7 @@ import numpy as np
 from fadeline.blocks.codes import LinearCode
 from fadeline.runner import run
 
-from .measure import Row, timed
+from .measure import Row, timed_in_turn
 
 FRAMES, AT_ONCE, SNR_DB = 2**22, 2**12, 4
 
@@ -33,7 +33,7 @@ def rows(data: Path) -> Iterator[Row]:
         results = run("block-codes", point, workers=1, progress=False)
         return next(row["value"] for row in results if row["metric"] == "fer")
 
-    (our_seconds, found), (peer_seconds, expected) = timed(ours), timed(peer, repeats=2)
+    (our_seconds, found), (peer_seconds, expected) = timed_in_turn(ours, peer, repeats=4)
     assert abs(found - expected) < 5 * (2 * expected / FRAMES) ** 0.5
     agreement = f"frame error rate {found:.5f} and {expected:.5f}"
     yield Row(

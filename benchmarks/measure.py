@@ -5,7 +5,7 @@ import resource
 import shutil
 import time
 from collections.abc import Callable
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 T = TypeVar("T")
 
@@ -66,3 +66,9 @@ def timed(job: Callable[[], T], repeats: int = 3) -> tuple[float, T]:
         result = job()
         times.append(cpu_seconds() - start)
     return min(times), result
+
+
+def timed_in_turn(*jobs: Callable[[], Any], repeats: int = 3) -> list[tuple[float, Any]]:
+    """Time jobs as `timed` does, but by turns, so that a slow spell of the machine hits all."""
+    rounds = [[timed(job, repeats=1) for job in jobs] for _ in range(repeats)]
+    return [min(runs, key=lambda run: run[0]) for runs in zip(*rounds, strict=True)]

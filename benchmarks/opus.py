@@ -3,6 +3,7 @@
 import ctypes
 import tempfile
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +12,7 @@ import soundfile
 from fadeline.blocks.codecs import libopus as api
 from fadeline.runner import run
 
-from .measure import Row, timed
+from .measure import Row, timed_in_turn
 
 RATE, FRAME, VOIP = 16000, 320, 2048
 GRAPH = """
@@ -65,7 +66,7 @@ def rows(data: Path) -> Iterator[Row]:
                 results = run(graph, settings, workers=1, progress=False)
                 return np.mean([row.value for row in results.rows])
 
-            hand_seconds, (seconds, lost) = timed(lambda losses=losses: by_hand(files, losses))
-            our_seconds, concealed = timed(by_graph)
+            timings = timed_in_turn(partial(by_hand, files, losses), by_graph)
+            (hand_seconds, (seconds, lost)), (our_seconds, concealed) = timings
             agreement = f"{concealed:.1%} and {lost:.1%} concealed, with different noise"
             yield Row(job, "by hand", seconds, "s", our_seconds, hand_seconds, 1 / 1.1, agreement)
