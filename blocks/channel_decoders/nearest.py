@@ -12,6 +12,7 @@ import numpy as np
 from ..errors import BadInput
 from ..layout import Layout
 from ..mathematics.binary_codes import codebook, encode
+from ..mathematics.lanes import LANES
 from ..streams import Received
 
 MAX_ENUMERATED_BITS = 16
@@ -46,9 +47,10 @@ def require_enumerable(received: Layout) -> None:
 def enumerate_nearest(evidence: np.ndarray, received: Received, ranks: int) -> Nearest:
     """Try every codeword that can be sent. `evidence` is gain · value, (frames, n)."""
     require_enumerable(received.layout())
-    symbols = np.subtract(1, 2 * codebook(received.code.generator)[: received.size], dtype="f4")
+    words = codebook(received.code.generator)[: received.size]
+    symbols = np.subtract(1, 2 * words, dtype="f4", order="F")  # BLAS is quickest in this order.
     nearest = Nearest.empty(ranks, len(evidence))
-    step = max(32, SCORES_AT_ONCE // len(symbols))
+    step = LANES * max(1, SCORES_AT_ONCE // len(symbols) // LANES)
     for start in range(0, len(evidence), step):
         rank_rows(symbols @ evidence[start : start + step].T, start, *nearest)
     return nearest
