@@ -1,5 +1,6 @@
 """Opus (RFC 6716), by libopus itself."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, partial
@@ -32,9 +33,12 @@ class _Opus(Codec):
 
     def summary(self, payloads: Payloads) -> Summary:
         library, sent = libopus(self.library), list(filter(None, payloads.tolist()))
+        # A packet's first byte gives its band.
+        heads = Counter(payload[:1] for payload in sent)
+        bands = sum(count * library.band_hz(head) for head, count in heads.items())
         return {
             "share with FEC": Ratio(sum(map(library.has_fec, sent)), len(sent)),
-            "audio band in Hz": Ratio(sum(map(library.band_hz, sent)), len(sent)),
+            "audio band in Hz": Ratio(bands, len(sent)),
         }
 
 

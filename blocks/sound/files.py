@@ -22,6 +22,7 @@ from .decoding import Decoded, decode, decode_and_keep
 
 _FACTS = Remembered(Path(__file__).parent, ("av",))
 _LOSSY = {".aac", ".amr", ".m4a", ".mp3", ".mp4", ".oga", ".ogg", ".opus", ".webm", ".wma"}
+_COMPRESSED = _LOSSY | {".flac"}
 SUFFIXES = _LOSSY | {f".{name.lower()}" for name in (*soundfile.available_formats(), "aif", "sph")}
 AURORA = ".08"
 """The suffix of Aurora-2's files, which have no header and are 16-bit mono at 8 kHz."""
@@ -92,7 +93,8 @@ def read(clip: Clip, rate: int | None = None) -> np.ndarray:
             samples = _stretch(clip, file)
     if not np.isfinite(samples).all():
         raise BadInput(f"{clip.path}: holds samples that are NaN or infinite. {REMEDY}")
-    wave = samples.mean(axis=1) if clip.channel is None else samples[:, clip.channel].copy()
+    is_mixed = clip.channel is None and samples.shape[1] > 1
+    wave = samples.mean(axis=1) if is_mixed else samples[:, clip.channel or 0].copy()
     return wave if rate in (None, own_rate) else soxr.resample(wave, own_rate, rate)
 
 
@@ -103,7 +105,7 @@ def fingerprint(clip: Clip) -> str:
         steps = np.rint(read(clip).clip(-1, 32767 / 32768) * 32768).astype("<i2")
         return hashlib.sha256(steps.tobytes()).hexdigest() if (steps != steps[:1]).any() else ""
 
-    if clip.path.suffix.lower() in _LOSSY:
+    if clip.path.suffix.lower() in _COMPRESSED:
         return _remembered(clip, clip[1:], digest)
     return digest()
 

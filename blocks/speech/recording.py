@@ -85,7 +85,7 @@ def durations(clips: Iterable[Clip], faults: list[str]) -> dict[Clip, float]:
 def damage(clips: Iterable[Clip]) -> list[str]:
     """Return the fault of each clip that has bad samples."""
     faults: list[str] = []
-    # A fingerprint takes all the samples, and that of a lossy file is kept from run to run.
+    # A fingerprint takes all the samples, and that of a compressed file is kept between runs.
     for _ in _each(fingerprint, clips, faults):
         pass
     return faults

@@ -77,7 +77,8 @@ class Stream:
         """Add up rows within each utterance, in double precision."""
         totals = np.zeros((len(self.ids), *per_row.shape[1:]))
         held = self.lengths > 0
-        totals[held] = np.add.reduceat(per_row, self.offsets[:-1][held], axis=0, dtype=np.float64)
+        dtype = np.uint32 if per_row.dtype == bool else np.float64  # Flags are quicker to count.
+        totals[held] = np.add.reduceat(per_row, self.offsets[:-1][held], axis=0, dtype=dtype)
         return totals
 
     def nearest(self, marked: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -170,6 +170,17 @@ def test_a_compressed_file_is_decoded_for_its_checks_once(tmp_path, monkeypatch)
     assert damage([clip]) == []
 
 
+def test_a_flac_file_is_checked_again_only_if_it_changed(tmp_path, monkeypatch):
+    clip = Clip(tmp_path / "a.flac")
+    soundfile.write(clip.path, np.sin(np.arange(40000)) / 2, 8000)
+    first = fingerprint(clip)
+    with monkeypatch.context() as patch:
+        patch.setattr(soundfile, "SoundFile", None)
+        assert fingerprint(clip) == first
+    clip.path.write_bytes(clip.path.read_bytes()[:-2000])
+    assert len(damage([clip])) == 1
+
+
 @pytest.mark.parametrize(
     ("name", "text"),
     [
