@@ -61,9 +61,11 @@ def stream(values, kind="lsf"):
 
 
 @pytest.mark.parametrize("kind", ["lsf", "plp"])
-@pytest.mark.parametrize(("d", "bits"), [(1, 8), (5, 8), (10, 24), (10, 48)])
-def test_the_search_agrees_with_a_plain_one(kind, d, bits):
-    joint = mixture(d)
+@pytest.mark.parametrize(
+    ("d", "bits", "m"), [(1, 8, 6), (5, 8, 6), (10, 24, 6), (10, 48, 6), (10, 24, 40)]
+)
+def test_the_search_agrees_with_a_plain_one(kind, d, bits, m):
+    joint = mixture(d, m)
     quantizer, x = design(joint, bits, kind), draw(joint)
     indices, points = plain_search(quantizer, x)
     assert quantizer.points(indices) == pytest.approx(points, abs=1e-9)
@@ -135,6 +137,13 @@ def test_an_empty_batch_and_the_most_bits():
     points = coded.quantizer.points(coded.indices)
     assert points.shape == (0, 2)
     assert coded.quantizer.log_volumes(coded.indices, points).shape == (0,)
+
+
+@pytest.mark.parametrize("kind", ["lsf", "plp"])
+def test_a_frame_whose_error_overflows_still_gets_an_index(kind):
+    quantizer = design(mixture(2), 8, kind)
+    indices = encode(quantizer, np.array([[3e38, -3e38], [0, 1e30]]))
+    assert ((indices >= 0) & (indices < quantizer.size)).all()
 
 
 def test_bad_frames_are_refused():

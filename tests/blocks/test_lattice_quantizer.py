@@ -95,6 +95,17 @@ def test_any_index_is_ordered_lsfs_that_encode_to_it(bits):
             quantizer.points(np.array([outside]))
 
 
+@pytest.mark.parametrize("kind", ["lsf", "plp"])
+def test_neither_indices_nor_points_depend_on_the_batch(kind):
+    x = frames(10, 1500, seed=1)
+    quantizer, indices = quantized(x, 24, kind)
+    cuts = [1, 2, 35, 1100]
+    apart = [quantized(some, 24, kind)[1] for some in np.split(x, cuts)]
+    assert np.array_equal(np.concatenate(apart), indices)
+    points = np.concatenate([quantizer.points(some) for some in apart])
+    assert points == pytest.approx(quantizer.points(indices), abs=1e-12)
+
+
 def test_volumes_are_the_inverse_of_the_widened_density():
     quantizer, indices = quantized(frames(10, 600), 24, "lsf")
     points, source = quantizer.points(indices), quantizer.source

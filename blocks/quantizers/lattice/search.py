@@ -130,7 +130,7 @@ def _search(targets: Targets, clusters: np.ndarray, cells: Cells, shortlist: _Sh
                 elif k:
                     k, descended = k - 1, True
                 else:
-                    point = levels.value[:d]
+                    point = levels["value"][:d]
                     expand(point, units, along)
                     error = _error(along, targets, f)
                     _replace_worst(shortlist, f, c, point, error)
