@@ -62,6 +62,8 @@ class Cells(NamedTuple):
     """The cost factor of each coordinate, (m, d), as `ellipsoids` defines it."""
     ways: np.ndarray
     """Each cluster's table from `count`, (m, ...)."""
+    reserves: np.ndarray
+    """The least budget at which each row of that table counts a way, (m, 2, d + 1, 2)."""
     firsts: np.ndarray
     """The first index of each coset of each cluster, (2m,)."""
 
@@ -146,6 +148,7 @@ def design(clusters: Clusters, bits: int, kind: str) -> Lattices:
             units=np.sqrt(np.array(prices) / BUDGET),
             prices=np.array(prices),
             ways=np.array(ways),
+            reserves=(np.array(ways) == 0).sum(axis=-1),
             firsts=np.cumsum(sizes) - sizes.ravel(),
         ),
         mixture=Mixture(weights[used], means[used], covariances[used]),

@@ -125,7 +125,7 @@ def _search(targets: Targets, clusters: np.ndarray, cells: Cells, shortlist: _Sh
                 level.left = above.left - cost(value, cells.prices[c, k])
                 level.parity = above.parity ^ (int(value) >> 1) & 1
                 level.back = k if weight * (away + hop) ** 2 <= room else above.back
-                if level.left < 0 or cells.ways[c, coset, k, level.parity, level.left] == 0:
+                if level.left < cells.reserves[c, coset, k, level.parity]:
                     k = level.back
                 elif k:
                     k, descended = k - 1, True
