@@ -15,7 +15,7 @@ from .warping import error_roots, warp
 
 CLUSTERS = 8
 """The number of clusters searched for each frame."""
-SHORTLIST_SIZE = 4
+SHORTLIST_SIZE = 3
 """The number of points whose spectra are compared for each frame."""
 SEARCH_MARGIN = 1.5
 """The factor over the least squared error that the search covers, as it only estimates errors."""
@@ -24,7 +24,7 @@ PRUNING = 0.75
 
 A path that has spent nearly all of the radius on a few coordinates seldom ends at a near point.
 """
-MOST_STEPS = 2000
+MOST_STEPS = 1000
 """The most steps of the search in one coset, once the frame has a point."""
 
 _FRAMES_AT_ONCE = 1024  # bounds the memory
@@ -62,7 +62,7 @@ def encode(quantizer: Lattices, values: np.ndarray) -> np.ndarray:
     for first in range(0, len(values), _FRAMES_AT_ONCE):
         x = values[first : first + _FRAMES_AT_ONCE]
         y = warp(x, kind)
-        likeliest = np.argsort(-gaussians.log_terms(y).T)[:, :CLUSTERS].copy()
+        likeliest = np.argsort(-gaussians.log_terms(y).T)[:, :CLUSTERS].astype(np.uint16)
         clusters, points, errors = _shortlist(y, in_lanes(error_roots(x, kind)), likeliest, cells)
         if kind == "lsf":
             decoded = quantizer.values(clusters.ravel(), points.reshape(clusters.size, -1))
@@ -103,12 +103,13 @@ def _search(targets: Targets, clusters: np.ndarray, cells: Cells, shortlist: _Sh
         radius = SEARCH_MARGIN * _least(shortlist.errors[f]) - overload
         for coset in range(2):
             k, descended, steps = d - 1, True, 0
-            while k < d and (steps < MOST_STEPS or radius == np.inf):
+            # Indices that are known not to be negative spare a test for wrapping around.
+            while 0 <= k < d and (steps < MOST_STEPS or radius == np.inf):
                 level, above, steps = levels[k], levels[k + 1], steps + 1
                 if descended:
                     centre = float(targets.centres[k, f])
                     for j in range(d - 1, k, -1):
-                        centre -= factors[j, k, f] * levels[j].miss
+                        centre -= factors[np.uint64(j), k, f] * levels[np.uint64(j)].miss
                     value = 2 * np.rint((centre - coset) / 2) + coset
                     hop, descended = np.copysign(2.0, centre - value), False
                 else:
