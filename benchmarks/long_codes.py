@@ -16,7 +16,7 @@ from fadeline.blocks.codes.long_encoders import LongEncoder
 from fadeline.blocks.modulation import Demodulate, Modulate
 from fadeline.runner import run
 
-from .measure import MissingPeer, Row, program, timed
+from .measure import MissingPeer, Row, program, timed_in_turn
 
 K, BLOCKS, BATCHES, EB_N0_DB = 256, 4096, 128, 3
 # GNU Radio gives the newest input the lowest bit, so these are the generators 133 and 171.
@@ -86,22 +86,24 @@ def rows(data: Path) -> Iterator[Row]:
     decode, work = gnu_radio(), K * BLOCKS
     sent, soft = received(ConvolutionalCode(generators=GENERATORS), K)
     octets = as_bytes(soft.llrs / (4 * 10 ** (EB_N0_DB / 10) * K / soft.n))
-    peer_seconds, theirs = timed(lambda: decode(octets), repeats=20)
-    our_seconds, ours = timed(lambda: Viterbi().process(soft).bits, repeats=20)
+    ldpc_sent, ldpc_soft = received(LdpcCode(file=data / "codes" / "WIMAX_288_576.alist"), 288)
+    min_sum = MinSum(iterations=10, early_stop=False)
+    (peer_seconds, theirs), (our_seconds, ours), (ldpc_seconds, ldpc_bits) = timed_in_turn(
+        lambda: decode(octets),
+        lambda: Viterbi().process(soft).bits,
+        lambda: min_sum.process(ldpc_soft).bits,
+        repeats=60,
+    )
     errors = " and ".join(str((each != sent.bits).any(axis=1).sum()) for each in (ours, theirs))
     agreement = f"{errors} blocks wrong"
     yield Row("Viterbi, K = 7", "GNU Radio", work, "bit", our_seconds, peer_seconds, 2, agreement)
 
-    sent, soft = received(LdpcCode(file=data / "codes" / "WIMAX_288_576.alist"), 288)
-    decoder = MinSum(iterations=10, early_stop=False)
-    our_seconds, ours = timed(lambda: decoder.process(soft).bits, repeats=20)
-    agreement = f"{(ours != sent.bits).any(axis=1).sum()} blocks wrong"
-    times = our_seconds * K / 288, peer_seconds
+    agreement = f"{(ldpc_bits != ldpc_sent.bits).any(axis=1).sum()} blocks wrong"
+    times = ldpc_seconds * K / 288, peer_seconds
     yield Row("LDPC (576,288)", "GNU Radio's Viterbi", work, "bit", *times, 1.4, agreement)
 
-    (our_seconds, ours), (peer_seconds, theirs) = (
-        timed(link, repeats=2) for link in (link_by_graph, lambda: link_by_hand(decode))
-    )
+    links = timed_in_turn(link_by_graph, lambda: link_by_hand(decode))
+    (our_seconds, ours), (peer_seconds, theirs) = links
     agreement = f"block error rate {ours:.5f} and {theirs:.5f}"
     times = our_seconds, peer_seconds
     yield Row(
