@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import re
 import subprocess
 import sys
 
@@ -70,8 +71,10 @@ def test_a_shipped_graph_can_be_saved_and_checked(desk, fadeline):
 
 
 def test_blocks_are_described_from_their_declarations(desk, fadeline):
-    for line in fadeline("blocks").stdout.splitlines():
-        assert "→" in fadeline("blocks", line.split()[0]).stdout
+    listing = fadeline("blocks").stdout
+    assert listing.startswith("Speech\n  corpus ")
+    for name in re.findall(r"(?m)^  (\w+) ", listing):
+        assert "→" in fadeline("blocks", name).stdout
     out = " ".join(fadeline("blocks", "toys.py:Fade").stdout.split())
     assert "features: Features → Features" in out
     assert "decay number > 0, ≤ 1 0.8 Weight kept per lost frame." in out

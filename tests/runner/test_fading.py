@@ -12,7 +12,7 @@ RAW_BER = [0.0288, 0.0355, 0.0435, 0.0530, 0.0642, 0.0771, 0.0919, 0.1085]
 
 def test_raw_error_rates_and_bit_rates_are_the_papers():
     graph = yaml.safe_load(shipped()["fading"].read_bytes())
-    del graph["nodes"]["accuracy"]
+    del graph["nodes"]["accuracy"], graph["figures"], graph["finding"]
     results = run(graph, {"receiver": "soft"}, workers=1)
     assert [row.value for row in results.rows if row.metric == "ber"] == pytest.approx(
         RAW_BER, abs=0.0015

@@ -37,7 +37,7 @@ def test_soft_decoding_adds_under_half_of_the_baselines_errors(shared, tmp_path)
         "checked": {"block": "depacketize", "in": "network"},
     }
     graph = yaml.safe_load(shipped()["dsr"].read_bytes())
-    del graph["sweep"]
+    del graph["sweep"], graph["figures"]
     graph["vars"] = {"corpus": "synthetic"}
     for radio in "channel", "soft", "hard":
         del graph["nodes"][radio]
