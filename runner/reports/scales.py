@@ -53,8 +53,9 @@ class MetricScale:
     def places(self, rows: list[Row]) -> np.ndarray:
         """Return where the values are drawn. On a log scale, no errors lie at their upper bound."""
         values, _, highs = self.bars(rows)
-        is_bound = (values == 0) & (self.is_log and self.counts_errors)
-        return np.where(is_bound, highs, values)
+        if self.is_log and self.counts_errors:
+            values[values == 0] = highs[values == 0]
+        return values
 
     def apply(self, plot: Axes, name: Literal["x", "y"]) -> None:
         """Set the scale and the limits, once the panel has its curves."""

@@ -85,3 +85,12 @@ def test_help_imports_no_numerical_library():
     done = subprocess.run(command, capture_output=True, text=True, check=True)
     assert "Usage: fadeline" in done.stdout
     assert "numpy" not in done.stderr
+
+
+def test_check_imports_no_large_library_that_it_does_not_use():
+    command = [sys.executable, "-X", "importtime", "-m", "fadeline.runner", "check", "jitter"]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    large = re.findall(
+        r"matplotlib|torch|transformers|scipy\.(?:signal|stats|optimize)", done.stderr
+    )
+    assert not large

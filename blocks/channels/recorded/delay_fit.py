@@ -3,8 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.signal import correlate
-from scipy.stats import norm, rankdata
+import scipy  # Its parts load on first use, and some of them take a second.
 
 
 class DelayModel(NamedTuple):
@@ -31,7 +30,9 @@ def _correlation(delays: np.ndarray) -> float:
     """Return the lag at which the autocorrelation of the delays' normal scores falls to 1 / e."""
     arrived = np.isfinite(delays)
     scores = np.zeros(len(delays))
-    scores[arrived] = norm.ppf(rankdata(delays[arrived]) / (arrived.sum() + 1))
+    scores[arrived] = scipy.stats.norm.ppf(
+        scipy.stats.rankdata(delays[arrived]) / (arrived.sum() + 1)
+    )
     scores[arrived] -= scores[arrived].mean()
     pairs = np.round(_lagged_products(arrived.astype(float)))
     lags = np.flatnonzero(pairs)
@@ -46,4 +47,4 @@ def _correlation(delays: np.ndarray) -> float:
 
 
 def _lagged_products(values: np.ndarray) -> np.ndarray:
-    return correlate(values, values, method="fft")[len(values) - 1 :]
+    return scipy.signal.correlate(values, values, method="fft")[len(values) - 1 :]

@@ -1,7 +1,7 @@
 """Removing the drift between a sender's clock and a receiver's from measured delays."""
 
 import numpy as np
-from scipy.optimize import linprog
+import scipy  # Its parts load on first use, and some of them take a second.
 
 _WINDOWS = 40
 _SHORTEST = 10.0  # seconds
@@ -26,7 +26,9 @@ def _drift(sent: np.ndarray, delays: np.ndarray) -> float:
     windows = np.array_split(np.arange(len(sent)), _WINDOWS)
     lowest = [window[delays[window].argmin()] for window in windows]
     points, least = np.column_stack([sent[lowest] / sent[-1], np.ones(_WINDOWS)]), delays[lowest]
-    line = linprog(-points.mean(axis=0), A_ub=points, b_ub=least, bounds=(None, None))
+    line = scipy.optimize.linprog(
+        -points.mean(axis=0), A_ub=points, b_ub=least, bounds=(None, None)
+    )
     if not line.success:
         return 0.0
     rise = float(line.x[0])

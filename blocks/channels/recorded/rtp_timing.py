@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import numpy as np
-from scipy.signal import lfilter
+import scipy  # Its parts load on first use, and some of them take a second.
 
 from ...errors import BadInput
 from ..limits import MOST_PACKETS
@@ -115,7 +115,7 @@ def _mean_jitter(transit: np.ndarray) -> float:
 
     D is the change in transit time from one arrival to the next.
     """
-    return float(lfilter([1 / 16], [1, -15 / 16], np.abs(np.diff(transit))).mean())
+    return float(scipy.signal.lfilter([1 / 16], [1, -15 / 16], np.abs(np.diff(transit))).mean())
 
 
 def _no_timing(path: Path) -> BadInput:
