@@ -16,7 +16,7 @@ from fadeline.blocks.transforms import Deltas, Normalize
 from fadeline.runner import run
 from fadeline.runner.planning.plan import shards_of
 
-from .measure import Row, timed
+from .measure import Row, timed_in_turn
 
 LOSSES = [0.2, 0.4, 0.6]
 PASSES = 30
@@ -48,8 +48,8 @@ def rows(data: Path) -> Iterator[Row]:
         return [row.value for row in results.rows if row.metric == "accuracy"]
 
     by_graph(1, 1)
-    hand_seconds, (frames, accuracy) = timed(by_hand)
-    our_seconds, ours = timed(lambda: by_graph(1, PASSES))
+    both = timed_in_turn(by_hand, lambda: by_graph(1, PASSES), repeats=5)
+    (hand_seconds, (frames, accuracy)), (our_seconds, ours) = both
     agreement = f"accuracy {np.mean(ours):.2f} and {accuracy:.2f} %, with different noise"
     yield Row("Runner", "by hand", frames, "frames", our_seconds, hand_seconds, 1 / 1.05, agreement)
 

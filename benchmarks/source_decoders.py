@@ -18,7 +18,7 @@ from fadeline.blocks.source_decoders import GmmP, Lp, Ml, Mmse
 from fadeline.blocks.speech import Corpus
 from tests.list_equations import decode
 
-from .measure import MissingPeer, Row, timed
+from .measure import MissingPeer, Row, timed_in_turn
 
 DECODERS = {"lp": Lp(), "gmm_p": GmmP(), "ml": Ml(), "mmse": Mmse()}
 
@@ -34,8 +34,8 @@ def rows(data: Path) -> Iterator[Row]:
     candidates = ErasureDecoder().process(received)
 
     for rule, block in DECODERS.items():
-        our_seconds, ours = timed(partial(block.process, candidates), repeats=5)
-        peer_seconds, theirs = timed(partial(decode, candidates, rule), repeats=2)
+        jobs = partial(block.process, candidates), partial(decode, candidates, rule)
+        (our_seconds, ours), (peer_seconds, theirs) = timed_in_turn(*jobs, repeats=5)
         # Rounding can settle a near tie of ML the other way.
         alike = np.mean(abs(ours.values - theirs).max(axis=1) < 1e-4)
         if not alike > 0.999:

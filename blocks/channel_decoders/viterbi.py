@@ -113,13 +113,13 @@ def _decode(
 def _trace_back(choices: np.ndarray, lead: int, messages: np.ndarray) -> None:
     """Follow each lane's choices back from state 0, whose highest bit is each step's input."""
     count = choices.shape[1]
-    states, inputs = np.zeros(LANES, np.uint32), np.empty((len(choices), LANES), np.uint8)
+    states = np.zeros((len(choices) + 1, LANES), np.uint16)
     for t in range(len(choices) - 1, -1, -1):
+        chosen, before, after = choices[t], states[t], states[t + 1]
         for lane in range(LANES):
-            state = states[lane]
-            inputs[t, lane] = 2 * state >= count
-            states[lane] = (state << 1 | choices[t, state] >> lane & 1) & (count - 1)
-    own = inputs[lead:]
+            state = after[lane]
+            before[lane] = (state << 1 | chosen[state] >> lane & 1) & (count - 1)
+    own = states[lead + 1 :]
     for lane in range(len(messages)):
         for t in range(messages.shape[1]):
-            messages[lane, t] = own[t, lane]
+            messages[lane, t] = 2 * own[t, lane] >= count
