@@ -1,19 +1,18 @@
 """Printing users' text so that it stays text."""
 
-import unicodedata
+import re
 from typing import IO, Any
 
 from rich.console import Console
 
 WIDE = 1000
+_UNPRINTABLE = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+"""Unicode's control characters but the line break, and its surrogates."""
 
 
 def printable(text: object) -> str:
     """Spell out every control character but the line break."""
-    return "".join(
-        repr(c)[1:-1] if unicodedata.category(c) in ("Cc", "Cs") and c != "\n" else c
-        for c in str(text)
-    )
+    return _UNPRINTABLE.sub(lambda found: repr(found[0])[1:-1], str(text))
 
 
 def console(stderr: bool = False, file: IO[str] | None = None) -> Console:

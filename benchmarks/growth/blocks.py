@@ -25,8 +25,8 @@ def table(data: Path) -> Iterator[list[str]]:
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         Path("trace").write_text("0011000101")
         for name, kind in installed().usable().items():
-            if issubclass(kind, Source):
-                continue  # `shapes` times the corpus.
+            if issubclass(kind, Source) or name.endswith("_recognizer"):
+                continue  # `shapes` times the corpus, and `pretrained` these recognizers.
             streams, process = accepted(kind(**NEEDED.get(name, {})), special_inputs(name))
             seconds, row = _seconds(streams), [name]
             for halves, utterances in SHAPES.values():

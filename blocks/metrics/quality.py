@@ -3,6 +3,7 @@
 import threading
 import warnings
 from collections.abc import Iterable
+from contextlib import suppress
 
 import numpy as np
 
@@ -19,6 +20,8 @@ _SHORTEST = 0.25
 """No measure here can score fewer seconds than this."""
 _TOO_SHORT = 1e-5
 """What pystoi returns for an utterance that it cannot score."""
+_LONGEST_FOR_PESQ = 19
+"""Seconds. PESQ's code overruns its arrays after 50 stretches of speech, which can take 19.4 s."""
 _GLOBAL_GENERATOR = threading.Lock()
 
 
@@ -88,7 +91,8 @@ class Pesq(Metric):
     The standard is ITU-T P.862, "Perceptual evaluation of speech quality (PESQ): An objective
     method for end-to-end speech quality assessment of narrow-band telephone networks and speech
     codecs". At 16 kHz it is the wideband measure of P.862.2. An utterance in which PESQ finds no
-    speech, or of which nothing is heard, is unscored.
+    speech, or of which nothing is heard, is unscored. The standard's code is not safe beyond 19 s,
+    so a longer utterance gets the mean score of equal pieces of at most that length.
     """
 
     better_when = "higher"
@@ -104,12 +108,15 @@ class Pesq(Metric):
     def _score(self, reference: np.ndarray, test: np.ndarray, rate: int) -> float | None:
         from pesq import PesqError, pesq
 
-        if not (_is_speech(reference, rate) and test.any()):
-            return None
-        try:
-            return pesq(rate, reference, test, "wb" if rate == 16000 else "nb")
-        except PesqError:
-            return None
+        count, scores = len(test) // (_LONGEST_FOR_PESQ * rate) + 1, []
+        pieces = zip(np.array_split(reference, count), np.array_split(test, count), strict=True)
+        for said, heard in pieces:
+            if _is_speech(said, rate):
+                if not heard.any():
+                    return None
+                with suppress(PesqError):
+                    scores.append(pesq(rate, said, heard, "wb" if rate == 16000 else "nb"))
+        return float(np.mean(scores)) if scores else None
 
 
 class Plcmos(Metric):

@@ -95,6 +95,18 @@ def test_an_utterance_that_cannot_be_scored_is_counted_and_reported(tmp_path, sh
         )
 
 
+def test_pesq_scores_a_recording_with_more_pauses_than_its_code_can_hold(tmp_path):
+    pesq = pytest.importorskip("pesq").pesq
+    sound = np.random.default_rng(0).integers(-8000, 8000, 2400) / 2**15
+    piece = np.tile(np.r_[sound, np.zeros(2400)], 30)  # 18 s, with 30 pauses
+    score = {"block": "pesq", "in": {"reference": "speech.audio", "test": "decoder"}}
+    graph = link(tmp_path, [np.tile(piece, 4)], score=score)
+    results = run(graph, {"channel.p": 0.1}, workers=1, probe="decoder", utterances="0.wav")
+    heard = np.split(results.probes[0].arrays["samples"], 4)
+    expected = np.mean([pesq(8000, piece, each, "nb") for each in heard])
+    assert results.rows[0].value == pytest.approx(expected, abs=1e-3)
+
+
 def test_the_papers_coder_crosses_the_same_network(shared):
     nodes = {
         "speech": {"block": "corpus", "source": shared / "speech/an4-digits"},
