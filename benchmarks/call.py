@@ -1,6 +1,5 @@
 """The sweep of `call` once it is trained, beside a script that loops over the same conditions."""
 
-import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -8,12 +7,11 @@ import numpy as np
 
 from fadeline.blocks.channels import Gilbert
 from fadeline.blocks.codecs import OpusDecoder, OpusEncoder
-from fadeline.blocks.folders import cache_folder
 from fadeline.blocks.speech import Corpus
 from fadeline.runner import run
 
-from .measure import Row, timed
-from .pretrained import RATE, WAV2VEC2, by_transformers, empty_cache, heard_by, word_errors
+from .measure import Row, empty_cache, forget_transcripts, timed
+from .pretrained import RATE, WAV2VEC2, by_transformers, heard_by, word_errors
 
 MINUTES, LOSSES = 1.5, (0, 0.05, 0.1, 0.2)
 CONCEALMENT = {"silence": "silence", "plc": "plc", "masked": "plc", "best": "plc"}
@@ -43,9 +41,9 @@ def rows(data: Path) -> Iterator[Row]:
     def by_graph(**more: object) -> float:
         return run("call", settings | more, workers=1, progress=False).rows[0].value
 
-    with empty_cache():
+    with empty_cache() as cache:
         by_graph(loss=0, receiver="best")
-        shutil.rmtree(cache_folder() / "pretrained")
+        forget_transcripts(cache)
         our_seconds, ours = timed(by_graph, repeats=1)
     peer_seconds, (seconds, theirs) = timed(lambda: by_script(source), repeats=1)
     errors = f"{ours:.2f} % and {theirs:.2f} % errors with no loss"

@@ -3,8 +3,11 @@
 import os
 import resource
 import shutil
+import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 T = TypeVar("T")
@@ -72,3 +75,20 @@ def timed_in_turn(*jobs: Callable[[], Any], repeats: int = 3) -> list[tuple[floa
     """Time jobs as `timed` does, but by turns, so that a slow spell of the machine hits all."""
     rounds = [[timed(job, repeats=1) for job in jobs] for _ in range(repeats)]
     return [min(runs, key=lambda run: run[0]) for runs in zip(*rounds, strict=True)]
+
+
+@contextmanager
+def empty_cache() -> Iterator[Path]:
+    """Use a new cache folder, so that no model or transcript comes from an earlier run."""
+    usual = os.environ.get("FADELINE_CACHE", "")
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["FADELINE_CACHE"] = folder
+        try:
+            yield Path(folder)
+        finally:
+            os.environ["FADELINE_CACHE"] = usual
+
+
+def forget_transcripts(cache: Path) -> None:
+    """Make the pretrained recognizers do their work again, but keep what was trained."""
+    shutil.rmtree(cache / "pretrained", ignore_errors=True)

@@ -1,9 +1,7 @@
 """Pretrained recognizers, beside the script that a user would write and beside CTranslate2."""
 
-import os
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +11,7 @@ from fadeline.blocks.metrics import Wer
 from fadeline.blocks.pretrained import PretrainedRecognizer
 from fadeline.blocks.speech import Corpus
 
-from .measure import Row, timed
+from .measure import Row, empty_cache, timed
 
 WAV2VEC2, WHISPER, RATE = "facebook/wav2vec2-base-960h", "openai/whisper-tiny.en", 16000
 Recognizer = Callable[[np.ndarray], str]
@@ -64,18 +62,6 @@ def heard_by(recognize: Recognizer, audio: Audio) -> Words:
 def word_errors(said: Words, heard: Words) -> float:
     tally = Wer().process(said, heard).tallies[""]
     return 100 * tally.total.sum() / tally.n.sum()
-
-
-@contextmanager
-def empty_cache() -> Iterator[None]:
-    """Make sure that no transcript comes from an earlier run."""
-    usual = os.environ.get("FADELINE_CACHE", "")
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ["FADELINE_CACHE"] = folder
-        try:
-            yield
-        finally:
-            os.environ["FADELINE_CACHE"] = usual
 
 
 def rows(data: Path) -> Iterator[Row]:

@@ -3,13 +3,14 @@
 import os
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
 
 from fadeline.graphs import shipped
 from fadeline.runner import run
+
+from ..measure import empty_cache, forget_transcripts
 
 # A child's peak counts its parent's memory too, so the parent must be small.
 _WATCHER = """
@@ -22,20 +23,19 @@ print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
 def table(data: Path) -> Iterator[list[str]]:
     yield ["Graph", "Cold", "Warm", "From Python", "`check`", "Peak MB"]
     for name in shipped():
-        with tempfile.TemporaryDirectory() as folder:
-            caches = {"FADELINE_CACHE": folder, "NUMBA_CACHE_DIR": folder}
-            settings = {}
+        with empty_cache() as cache:
+            settings, kernels = {}, {"NUMBA_CACHE_DIR": str(cache)}
             if name == "call":
                 settings = {"corpus": data / "speech/librispeech-16k", "speech.minutes": 0.5}
             words = ["run", name, *(f"--set={key}={value}" for key, value in settings.items())]
-            (cold, peak), (warm, _) = (command(words, caches) for _ in range(2))
-            os.environ.update(caches)
+            cold, peak = command(words, kernels)
+            forget_transcripts(cache)
+            warm, _ = command(words, kernels)
+            forget_transcripts(cache)
             start = time.perf_counter()
             run(name, settings, progress=False)
-            seconds = cold, warm, time.perf_counter() - start, command(["check", name], caches)[0]
+            seconds = cold, warm, time.perf_counter() - start, command(["check", name], kernels)[0]
             yield [name, *(f"{each:.1f}" for each in seconds), f"{peak:.0f}"]
-            for variable in caches:
-                del os.environ[variable]
 
 
 def command(words: list[str], environment: dict[str, str]) -> tuple[float, float]:

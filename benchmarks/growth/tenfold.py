@@ -9,28 +9,30 @@ from pathlib import Path
 from fadeline.blocks.speech.recorded import listed
 from fadeline.graphs import load, shipped
 
-from ..measure import timed
+from ..measure import empty_cache, forget_transcripts, timed
 from .graphs import command
 
 
 def table(data: Path) -> Iterator[list[str]]:
     yield ["Graph", "CPU seconds", "At ten times the size", "Peak MB", "At ten times the size"]
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, empty_cache() as cache:
         corpora = [copied(data / "speech/an4-digits", Path(folder), n) for n in (1, 10)]
         for name in shipped():
             sizes = [[f"corpus={corpus}"] for corpus in corpora]
             if name == "call":
-                corpus = f"corpus={data / 'speech/librispeech-16k'}"
-                sizes = [[corpus, f"speech.minutes={minutes}"] for minutes in (0.5, 5)]
+                # An adapter costs the same to apply however long it has learnt.
+                both = f"corpus={data / 'speech/librispeech-16k'}", "heard.effort=0.01"
+                sizes = [[*both, f"speech.minutes={minutes}"] for minutes in (0.5, 5)]
             elif "speech" not in load(name).points[0].nodes:
                 sizes = [[f"source.runs={runs}"] for runs in (64, 640)]
             # The first run compiles and trains.
-            _, usual, large = (_cost(name, settings) for settings in (sizes[0], *sizes))
+            _, usual, large = (_cost(name, each, cache) for each in (sizes[0], *sizes))
             yield [name, *(f"{cost[n]:.0f}" for n in (0, 1) for cost in (usual, large))]
 
 
-def _cost(graph: str, settings: list[str]) -> tuple[float, float]:
+def _cost(graph: str, settings: list[str], cache: Path) -> tuple[float, float]:
     """Return the CPU seconds of all processes, and the megabytes of the largest."""
+    forget_transcripts(cache)
     with tempfile.TemporaryDirectory() as out:
         options = [f"--set={setting}" for setting in [*settings, "stop={passes: 1}"]]
         job = partial(command, ["run", graph, *options, "--out", out], {})
