@@ -1,8 +1,11 @@
 """The `fadeline` command. Each subcommand imports what it needs, so that --help is instant."""
 
+import gc
 import io
 import sys
 from collections.abc import Callable
+from functools import cache
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +30,20 @@ class _Commands(click.Group):
                 raise
             click.echo(printable(error), err=True)
             sys.exit(2 if isinstance(error, BadInput) else 1)
+
+
+@cache
+def _import_graphs() -> None:
+    """Import the graph reader and its libraries, and keep the garbage collector from visiting them.
+
+    They last as long as the process, and those visits would take a quarter of `check`.
+    """
+    gc.disable()
+    try:
+        import_module("fadeline.graphs")
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def _pairs(_: click.Context, __: click.Parameter, settings: tuple[str, ...]) -> dict[str, str]:
@@ -98,6 +115,7 @@ def _result_options(command: Callable[..., None]) -> Callable[..., None]:
 @click.option("--utterance", "utterances", metavar="ID", multiple=True, help="Draw and probe this.")
 def run(graph: str, settings: dict[str, str], form: str, edges: str | None, **options: Any) -> None:
     """Run GRAPH, a file or a shipped name, and print its results."""
+    _import_graphs()
     from fadeline.graphs import load
     from fadeline.graphs.labels import select
 
@@ -131,6 +149,7 @@ def report(folder: str, form: str, edges: str | None, **options: Any) -> None:
 @_set_option
 def check(graph: str, settings: dict[str, str]) -> None:
     """Report every fault in GRAPH, without running it."""
+    _import_graphs()
     from fadeline.graphs import load
 
     from ..terminal import printable
