@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
+from unittest.mock import patch
 
 T = TypeVar("T")
 
@@ -80,13 +81,8 @@ def timed_in_turn(*jobs: Callable[[], Any], repeats: int = 3) -> list[tuple[floa
 @contextmanager
 def empty_cache() -> Iterator[Path]:
     """Use a new cache folder, so that no model or transcript comes from an earlier run."""
-    usual = os.environ.get("FADELINE_CACHE", "")
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ["FADELINE_CACHE"] = folder
-        try:
-            yield Path(folder)
-        finally:
-            os.environ["FADELINE_CACHE"] = usual
+    with tempfile.TemporaryDirectory() as folder, patch.dict(os.environ, FADELINE_CACHE=folder):
+        yield Path(folder)
 
 
 def forget_transcripts(cache: Path) -> None:

@@ -6,6 +6,7 @@ import sys
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from unittest.mock import patch
 
 from fadeline.graphs import shipped
 from fadeline.runner import run
@@ -23,18 +24,18 @@ print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
 def table(data: Path) -> Iterator[list[str]]:
     yield ["Graph", "Cold", "Warm", "From Python", "`check`", "Peak MB"]
     for name in shipped():
-        with empty_cache() as cache:
-            settings, kernels = {}, {"NUMBA_CACHE_DIR": str(cache)}
+        with empty_cache() as cache, patch.dict(os.environ, NUMBA_CACHE_DIR=str(cache)):
+            settings = {}
             if name == "call":
                 settings = {"corpus": data / "speech/librispeech-16k", "speech.minutes": 0.5}
             words = ["run", name, *(f"--set={key}={value}" for key, value in settings.items())]
-            cold, peak = command(words, kernels)
+            cold, peak = command(words, {})
             forget_transcripts(cache)
-            warm, _ = command(words, kernels)
+            warm, _ = command(words, {})
             forget_transcripts(cache)
             start = time.perf_counter()
             run(name, settings, progress=False)
-            seconds = cold, warm, time.perf_counter() - start, command(["check", name], kernels)[0]
+            seconds = cold, warm, time.perf_counter() - start, command(["check", name], {})[0]
             yield [name, *(f"{each:.1f}" for each in seconds), f"{peak:.0f}"]
 
 
