@@ -18,7 +18,7 @@ CONCEALMENT = {"silence": "silence", "plc": "plc", "masked": "plc", "best": "plc
 
 
 def by_script(source: Path) -> tuple[float, float]:
-    """Return the seconds of speech, and the errors with no loss.
+    """Return the seconds of speech heard at all points, and the errors with no loss.
 
     The script encodes once, and does not pay for masking or an adapter.
     """
@@ -30,7 +30,7 @@ def by_script(source: Path) -> tuple[float, float]:
         for conceal in CONCEALMENT.values():
             decoded = OpusDecoder(conceal=conceal).process(arrived)
             errors.append(word_errors(said, heard_by(recognize, decoded)))
-    return len(audio) / RATE, errors[0]
+    return len(errors) * len(audio) / RATE, errors[0]
 
 
 def rows(data: Path) -> Iterator[Row]:
