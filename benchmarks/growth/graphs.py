@@ -29,19 +29,19 @@ def table(data: Path) -> Iterator[list[str]]:
             if name == "call":
                 settings = {"corpus": data / "speech/librispeech-16k", "speech.minutes": 0.5}
             words = ["run", name, *(f"--set={key}={value}" for key, value in settings.items())]
-            cold, peak = command(words, {})
+            cold, peak = command(words)
             forget_transcripts(cache)
-            warm, _ = command(words, {})
+            warm, _ = command(words)
             forget_transcripts(cache)
             start = time.perf_counter()
             run(name, settings, progress=False)
-            seconds = cold, warm, time.perf_counter() - start, command(["check", name], {})[0]
+            seconds = cold, warm, time.perf_counter() - start, command(["check", name])[0]
             yield [name, *(f"{each:.1f}" for each in seconds), f"{peak:.0f}"]
 
 
-def command(words: list[str], environment: dict[str, str]) -> tuple[float, float]:
+def command(words: list[str]) -> tuple[float, float]:
     """Seconds, and the megabytes of the largest process."""
     program = [sys.executable, "-c", _WATCHER, sys.executable, "-m", "fadeline.runner", *words]
     start = time.perf_counter()
-    done = subprocess.run(program, env=os.environ | environment, capture_output=True, check=True)
+    done = subprocess.run(program, capture_output=True, check=True)
     return time.perf_counter() - start, int(done.stdout) / 1024

@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Iterator
+from contextlib import nullcontext
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,7 @@ import yaml
 
 from fadeline.blocks.speech import Corpus
 
+from ..measure import empty_cache
 from .graphs import command
 
 ONE_POINT = ["--set=loss=0.3", "--set=receiver=rho", "--set=stop.passes=1"]
@@ -30,11 +32,9 @@ def table(data: Path) -> Iterator[list[str]]:
     for name, (job, size) in jobs.items():
         found = []
         for part in (size // 10, size // 10, size):  # The first run compiles and trains.
-            with tempfile.TemporaryDirectory() as folder:
-                cache = {"FADELINE_CACHE": folder} if job is _vocabulary else {}
-                found.append(
-                    command(["run", *job(Path(folder), part, waves), "--workers=1"], cache)
-                )
+            cache = empty_cache() if job is _vocabulary else nullcontext()
+            with tempfile.TemporaryDirectory() as folder, cache:
+                found.append(command(["run", *job(Path(folder), part, waves), "--workers=1"]))
         yield [name, f"{found[1][0]:.1f}", f"{found[2][0]:.1f}", f"{found[2][1]:.0f}"]
 
 

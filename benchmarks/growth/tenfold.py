@@ -35,7 +35,7 @@ def _cost(graph: str, settings: list[str], cache: Path) -> tuple[float, float]:
     forget_transcripts(cache)
     with tempfile.TemporaryDirectory() as out:
         options = [f"--set={setting}" for setting in [*settings, "stop={passes: 1}"]]
-        job = partial(command, ["run", graph, *options, "--out", out], {})
+        job = partial(command, ["run", graph, *options, "--out", out])
         seconds, (_, peak) = timed(job, repeats=1)
     return seconds, peak
 
