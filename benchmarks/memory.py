@@ -23,4 +23,4 @@ def rows(data: Path) -> Iterator[Row]:
 def _peak(corpus: Path, passes: int) -> float:
     """Megabytes, with all work in one process."""
     settings = [f"corpus={corpus}", f"stop.passes={passes}", "excess=1"]
-    return command(["run", "gmm-erasure", "--workers=1", *(f"--set={s}" for s in settings)], {})[1]
+    return command(["run", "gmm-erasure", "--workers=1", *(f"--set={s}" for s in settings)])[1]
